@@ -15,6 +15,7 @@ __all__ = [
     "five_point_table",
     "five_points",
     "iris",
+    "nci60",
     "penguins",
     "state_crime",
     "three_blobs",
@@ -118,3 +119,14 @@ def el_nino() -> Points:
     ('1950', '1951')
     """
     return read_points(DATA_DIRECTORY / "el_nino.csv", labels="YEAR")
+
+
+def nci60() -> Points:
+    """Return the log expression of 100 genes in 37 cancer cell lines, with `left_out["tissue"]`.
+
+    Examples
+    --------
+    >>> hctrace.datasets.nci60().values.shape
+    (37, 100)
+    """
+    return read_points(DATA_DIRECTORY / "nci60.csv", labels="cell_line")

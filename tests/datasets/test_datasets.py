@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -51,3 +53,13 @@ def test_bundled_files_have_their_published_shapes_and_values():
     crime, sea = datasets.state_crime().to_frame(), datasets.el_nino().to_frame()
     assert (crime.shape, crime.loc["Alaska", "murder"]) == ((51, 7), 3.2)
     assert (sea.shape, sea.loc["1950", "JAN"]) == ((61, 12), 23.11)
+
+
+def test_nci60_has_the_tissue_counts_and_values_of_its_source():
+    cell_lines = datasets.nci60()
+    tissue_counts = {"breast": 7, "colon": 7, "leukemia": 6, "melanoma": 8, "renal": 9}
+    assert Counter(cell_lines.left_out["tissue"]) == tissue_counts
+    expression = cell_lines.to_frame()
+    assert expression.shape == (37, 100)
+    assert expression.loc["line 4", ["g16", "g112"]].tolist() == [-1.02, 1.8]
+    assert expression.loc["line 64", "g6717"] == 1.09

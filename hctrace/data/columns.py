@@ -44,6 +44,10 @@ class SourceRows:
     indices: np.ndarray  # The row of the frame for each point.
     separator: str = ","
 
+    def to_frame(self) -> Frame:
+        """Return the rows as a new DataFrame."""
+        return self.load_frame()
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection:

@@ -17,6 +17,7 @@ class DataKindError(InputError):
     ) -> None:
         super().__init__(message, suggestions)
         self.kind = kind
+        self.kinds = (kind,)
 
     def __str__(self) -> str:
         options = "".join(f", or pass {format_arguments(option)}" for option in self.suggestions)

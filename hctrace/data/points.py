@@ -77,6 +77,11 @@ class Points(Selection, Displayable):
         left_out = frozendict({name: make_read_only(c) for name, c in selection.left_out.items()})
         super().__init__(**vars(replace(selection, values=values, left_out=left_out)))
 
+    @classmethod
+    def from_fields(cls, values: np.ndarray, labels: Any, columns: Any, **fields: Any) -> Points:
+        """Create points from their attributes."""
+        return cls(Selection(values, labels, columns, **fields))
+
     def __len__(self) -> int:
         return len(self.values)
 

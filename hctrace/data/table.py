@@ -14,7 +14,7 @@ from hctrace.data.alignment import unpack_frame
 from hctrace.data.arrays import make_read_only
 from hctrace.data.labels import validate_names
 from hctrace.data.symmetry import get_rounding_error, symmetrize
-from hctrace.data.table_display import build_table_document
+from hctrace.data.table_display import build_table_document, find_tied_cells  # noqa: F401
 from hctrace.data.triangles import to_square
 from hctrace.errors import InputError
 from hctrace.formatting.document import Displayable, Document

@@ -4,15 +4,17 @@ import os
 import shutil
 import signal
 import sys
-import threading
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hctrace.errors import InputError
 
 type FilePath = str | os.PathLike[str]
+
+STAGING_PREFIX = ".hctrace-"
 
 
 def expand_path(path: FilePath) -> Path:
@@ -31,26 +33,23 @@ def validate_output_file(
 ) -> Path:
     """Return the expanded `path` if it can be written and is none of the `inputs`."""
     path = expand_path(path)
-    with _report_os_errors(path):
-        if any(is_same_file(path, input_path) for input_path in inputs):
-            raise InputError(
-                f'"{path}" is also an input. Input and output must be different files.'
-            )
-        if not path.parent.is_dir():
-            raise InputError(f'Cannot write "{path}": its directory does not exist.')
-        if path.exists() and not path.is_file():
-            raise InputError(f'Cannot write "{path}": it is not a regular file.')
-        if os.path.lexists(path) and not overwrite:
-            raise InputError(f'"{path}" already exists.', [{"overwrite": True}])
+    if any(is_same_file(path, input_path) for input_path in inputs):
+        raise InputError(f'"{path}" is also an input. Input and output must be different files.')
+    if not path.parent.is_dir():
+        raise InputError(f'Cannot write "{path}": its directory does not exist.')
+    if path.exists() and not path.is_file():
+        raise InputError(f'Cannot write "{path}": it is not a regular file.')
+    if os.path.lexists(path) and not overwrite:
+        raise InputError(f'"{path}" already exists.', [{"overwrite": True}])
     return path
 
 
 def validate_output_directory(path: FilePath) -> Path:
-    """Return the expanded `path` if it does not exist or is an empty directory."""
+    """Return the expanded `path` if it does not exist, or holds only staging directories."""
     path = expand_path(path)
-    with _report_os_errors(path):
-        if os.path.lexists(path) and (not path.is_dir() or any(path.iterdir())):
-            raise InputError(f'"{path}" is in use. Name a new or empty directory.')
+    entries = (entry for entry in path.glob("*") if not entry.name.startswith(STAGING_PREFIX))
+    if os.path.lexists(path) and (not path.is_dir() or any(entries)):
+        raise InputError(f'"{path}" is in use. Name a new or empty directory.')
     return path
 
 
@@ -58,7 +57,7 @@ def write_file(path: FilePath, content: str | bytes, *, overwrite: bool = False)
     """Write all of `content` (text as UTF-8) or nothing, and return the expanded `path`."""
     path = validate_output_file(path, overwrite=overwrite)
     target = path.resolve()
-    with _report_os_errors(path), _create_staging_directory(target.parent) as staging_directory:
+    with _stage_output(path, target.parent) as staging_directory:
         staged_file = staging_directory / "output"
         staged_file.write_bytes(content.encode() if isinstance(content, str) else content)
         if overwrite and target.exists():
@@ -74,12 +73,13 @@ def write_directory(path: FilePath, files: Iterable[tuple[str, str | bytes]]) ->
     path = validate_output_directory(path)
     target = path.resolve()
     ancestor = next(filter(os.path.exists, (target, *target.parents)))
-    with _report_os_errors(path), _create_staging_directory(ancestor) as staging_directory:
+    with _stage_output(path, ancestor) as staging_directory:
         for name, content in files:
             staged_file = staging_directory / target.relative_to(ancestor) / name
             staged_file.parent.mkdir(parents=True, exist_ok=True)
             with staged_file.open("xb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
+        validate_output_directory(path)  # Another process may have written it meanwhile.
         # An existing directory is kept, since it may be a shell's working directory.
         with ExitStack() as rollback:
             for entry in list(staging_directory.iterdir()):
@@ -89,20 +89,22 @@ def write_directory(path: FilePath, files: Iterable[tuple[str, str | bytes]]) ->
 
 
 @contextmanager
-def _create_staging_directory(parent: Path) -> Iterator[Path]:
-    """Yield a temporary directory that is removed on exit, including on SIGTERM."""
+def _stage_output(path: Path, parent: Path) -> Iterator[Path]:
+    """Yield a temporary directory in `parent`, and report an OSError as a failure to write `path`.
+
+    The directory is removed on exit and on a termination signal. SIGKILL leaves it behind, so a
+    successful write also removes the directories of earlier writes to `path`.
+    """
+    prefix = f"{STAGING_PREFIX}{zlib.crc32(bytes(path.resolve())):08x}-"
     with ExitStack() as stack:
-        is_main_thread = threading.current_thread() is threading.main_thread()
-        if is_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-            stack.callback(signal.signal, signal.SIGTERM, signal.SIG_DFL)
-        yield Path(stack.enter_context(TemporaryDirectory(prefix=".hctrace-", dir=parent)))
-
-
-@contextmanager
-def _report_os_errors(path: Path) -> Iterator[None]:
-    """Convert an OSError into an InputError that names `path`."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f'Cannot write "{path}": {error.strerror}.') from None
+        for number in (s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP", "SIGQUIT")):
+            if signal.getsignal(number) == signal.SIG_DFL:
+                with suppress(ValueError):  # Only the main thread can set a handler.
+                    signal.signal(number, lambda received, _: sys.exit(128 + received))
+                    stack.callback(signal.signal, number, signal.SIG_DFL)
+        try:
+            yield Path(stack.enter_context(TemporaryDirectory(prefix=prefix, dir=parent)))
+        except OSError as error:
+            raise InputError(f'Cannot write "{path}": {error.strerror}.') from None
+    for stale_directory in parent.glob(f"{prefix}*"):
+        shutil.rmtree(stale_directory, ignore_errors=True)

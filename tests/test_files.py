@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,10 @@ def generate_files():
     signal.raise_signal(int(sys.argv[2]))
     yield "second.txt", "never written"
 
+# A background job inherits ignored signals.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 write_directory(sys.argv[1], generate_files())
 """
 
@@ -63,11 +67,46 @@ def test_directory_is_written_whole_and_only_once(tmp_path, name):
         write_directory(directory, FILES)
 
 
-@pytest.mark.parametrize("name", [".", "term/week"])
-@pytest.mark.parametrize("signal_number", [signal.SIGTERM, signal.SIGINT])
-def test_signal_leaves_no_partial_directory(tmp_path, name, signal_number):
-    command = [sys.executable, "-c", INTERRUPTED_SCRIPT, tmp_path / name, str(signal_number.value)]
+def interrupt_write(directory, signal_number):
+    command = [sys.executable, "-c", INTERRUPTED_SCRIPT, directory, str(signal_number.value)]
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     process = subprocess.run(command, env=environment, capture_output=True, check=False)
     assert process.returncode in (128 + signal_number, -signal_number)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot handle these signals")
+@pytest.mark.parametrize(
+    ("name", "signal_name"),
+    [(".", "SIGTERM"), ("term/week", "SIGINT"), (".", "SIGHUP"), ("term/week", "SIGQUIT")],
+)
+def test_signal_leaves_no_partial_directory(tmp_path, name, signal_name):
+    interrupt_write(tmp_path / name, signal.Signals[signal_name])
     assert list_tree(tmp_path) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGKILL")
+@pytest.mark.parametrize("name", [".", "week"])
+def test_retry_after_sigkill_succeeds_and_removes_the_staging_directory(tmp_path, name):
+    interrupt_write(tmp_path / name, signal.SIGKILL)
+    assert len(list(tmp_path.glob(".hctrace-*"))) == 1
+    directory = write_directory(tmp_path / name, FILES)
+    assert list_tree(directory) == ["keys", "keys/one.pdf", "top.txt"]
+    assert list(tmp_path.glob(".hctrace-*")) == []
+
+
+@pytest.mark.parametrize("name", [".", "week"])
+def test_the_slower_of_two_concurrent_writes_changes_nothing(tmp_path, name):
+    def generate_files():
+        yield "first.txt", "slower"
+        write_directory(tmp_path / name, FILES)
+        yield "top.txt", "slower"
+
+    with pytest.raises(InputError, match="in use"):
+        write_directory(tmp_path / name, generate_files())
+    assert list_tree(tmp_path / name) == ["keys", "keys/one.pdf", "top.txt"]
+    assert (tmp_path / name / "top.txt").read_text("utf-8") == "é"
+
+
+def test_a_thread_can_write(tmp_path):
+    with ThreadPoolExecutor() as executor:
+        assert executor.submit(write_file, tmp_path / "a.txt", "a").result().read_text() == "a"

@@ -42,7 +42,8 @@ class Comparison(SteppedPanel):
 
     def __init__(self, comparison: TraceComparison) -> None:
         pictures = list(map(Picture, comparison.traces, comparison.names, strict=True))
-        super().__init__(pictures[0])
+        super().__init__()
+        self.trace = comparison.traces[0]
         self.comparison, self.pictures = comparison, pictures
         self.first_difference = comparison.first_difference
         self.name = f"Comparison of {' and '.join(comparison.names)}"
@@ -53,7 +54,8 @@ class Comparison(SteppedPanel):
             for picture, ids in zip(pictures, row_ids, strict=True)
         ]
         scene = build_scene("compare", self.name, serialized, has_difference=self.first_difference)
-        self.open_steps(scene | {"partingStep": self.first_difference})
+        self.viewer.leaf_orders = [picture["leafOrder"] for picture in serialized]
+        self.show_steps(scene | {"partingStep": self.first_difference})
 
     def build_detail(self, step: int) -> Json:
         """Return what each trace does at `step` and, where they first differ, the reason."""

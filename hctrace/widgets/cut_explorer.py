@@ -12,9 +12,9 @@ from hctrace.formatting.numbers import format_count
 from hctrace.trace import Cut, Trace, validate_cut, validate_trace
 from hctrace.views.summaries import build_cut_blocks
 from hctrace.views.titles import get_method_name
-from hctrace.widgets.scene import Json, Picture
+from hctrace.widgets.scene import Json
 from hctrace.widgets.tables import render_paragraphs, render_row_header, render_table
-from hctrace.widgets.viewer import ViewerPanel, build_scene
+from hctrace.widgets.viewer import TracePanel, build_scene
 lazy from hctrace.quality import silhouette
 
 MAX_LISTED_CLUSTER_COUNT = 40
@@ -38,7 +38,8 @@ def explore_cuts(trace: Trace, k: int | None = None, height: float | None = None
     Returns
     -------
     CutExplorer
-        Has the trait `cut` and the methods `save` and `to_html`.
+        Has the writable traits `cut`, `trace`, `highlight` and `leaf_order`, and the methods
+        `save` and `to_html`.
 
     Examples
     --------
@@ -50,24 +51,35 @@ def explore_cuts(trace: Trace, k: int | None = None, height: float | None = None
     return CutExplorer(trace.cut(k=2 if k is None and height is None else k, height=height))
 
 
-class CutExplorer(ViewerPanel):
+class CutExplorer(TracePanel):
     """The widget that `explore_cuts` returns. Assign a cut of the same trace to `cut`."""
 
     cut = traitlets.Any()
 
     def __init__(self, cut: Cut) -> None:
-        super().__init__(Picture(cut.trace))
-        trace, n = cut.trace, cut.trace.tree.n
+        super().__init__()
+        self.viewer.observe(self.guard_callback(self._read_viewer), ["step", "line_height"])
+        self.show_cut(cut)
+
+    def show_cut(self, cut: Cut) -> None:
+        """Replace `trace` and `cut` in one update."""
+        with self.viewer.hold_sync(), self.hold_trait_notifications():
+            self.trace = cut.trace
+            self.cut = cut
+
+    def show_trace(self, previous: Trace | None) -> None:  # noqa: ARG002
+        """Keep the number of clusters."""
+        trace, n = self.trace, self.trace.tree.n
         self.name = f"Cut explorer: {get_method_name(trace)}, {n:,} objects"
+        if self.cut.trace is not trace:
+            self.cut = trace.cut(k=min(self.cut.k, n))
         keys = trace.sign * trace.node_heights[n:]
         scene = build_scene("cuts", self.name, [self.picture.serialize(is_whole=True)]) | {
             "sign": trace.sign,
             "thresholds": (keys - TOLERANCE * abs(keys)).tolist(),
             "lineHeights": [trace.cut(k=n - step).height for step in range(n)],
         }
-        self.open_viewer(scene, [n - cut.k])
-        self.cut = cut
-        self.viewer.observe(self.guard_callback(self._read_viewer), ["step", "line_height"])
+        self.show_scene(scene, [n - self.cut.k])
 
     def build_detail(self, step: int) -> Json:
         """Return the sizes, the silhouette and the members of the cut after `step` merges."""

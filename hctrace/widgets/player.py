@@ -14,10 +14,10 @@ from hctrace.views.splits import SPLIT_DESCRIPTIONS
 from hctrace.views.titles import format_start_title, format_step_title, get_method_name
 from hctrace.widgets import tables
 from hctrace.widgets.merge_details import build_merge_detail, explain_cells
-from hctrace.widgets.scene import Json, Picture
+from hctrace.widgets.scene import Json
 from hctrace.widgets.snapshot import render_picture
 from hctrace.widgets.split_details import build_split_detail
-from hctrace.widgets.viewer import SteppedPanel, build_scene
+from hctrace.widgets.viewer import SteppedPanel, TracePanel, build_scene
 lazy from hctrace.plots.steps import render_steps
 
 
@@ -35,31 +35,39 @@ def play(trace: Trace, *, form: str | None = None) -> Player:
     Returns
     -------
     Player
-        Has the trait `step` (0 is the start) and the methods `save` and `to_html`.
+        Has the writable traits `step` (0 is the start), `trace`, `highlight` and `leaf_order`,
+        and the methods `save` and `to_html`.
 
     Examples
     --------
     >>> player = hctrace.play(hctrace.agglomerate([0, 1, 5, 7], "average"))
     >>> player.step = 2
     """
-    validate_trace(trace)
-    default_form = "both" if trace.tree.n <= 6 else "shortcut"
-    return Player(trace, validate_choice(form or default_form, FORMS, "form"))
+    return Player(trace, form and validate_choice(form, FORMS, "form"))
 
 
-class Player(SteppedPanel):
+class Player(SteppedPanel, TracePanel):
     """The widget that `play` returns."""
 
-    def __init__(self, trace: Trace, form: str) -> None:
-        super().__init__(Picture(trace))
-        self.form = form
-        self.name = f"Step player: {get_method_name(trace)}, {trace.tree.n:,} objects"
+    def __init__(self, trace: Trace, form: str | None) -> None:
+        validate_trace(trace)
+        super().__init__()
+        self.requested_form = form
+        self.trace = trace
+
+    def show_trace(self, previous: Trace | None) -> None:
+        """Keep the step number. A player at its last step goes to the last step of `trace`."""
+        trace, n = self.trace, self.trace.tree.n
+        self.form = self.requested_form or ("both" if n <= 6 else "shortcut")
+        self.name = f"Step player: {get_method_name(trace)}, {n:,} objects"
+        was_finished = previous is not None and self.step == previous.tree.n - 1
+        self.step = n - 1 if was_finished else min(self.step, n - 1)
         pictures = [self.picture.serialize()]
         name_length = max(map(len, pictures[0]["names"][:-1]))
         row_count = tables.count_table_rows(trace)
         variables = {"row_count": row_count, "is_stepped": row_count * name_length > 48}
         scene = build_scene("player", self.name, pictures, is_top_down=trace.top_down, **variables)
-        self.open_steps(scene)
+        self.show_steps(scene)
 
     def build_detail(self, step: int) -> Json:
         """Return the title, tables and arithmetic of `step`."""

@@ -58,6 +58,7 @@ class Picture:
             "colors": [get_color(tree, node) for node in nodes],
             "markers": [get_marker(tree, node) for node in nodes],
             "positions": self.dendrogram.x.tolist(),
+            "leafOrder": tree.leaf_order.tolist(),
             "heights": heights,
             "heightLabels": [format_number(height) for height in heights],
             "heightName": get_height_name(trace),

@@ -1,7 +1,7 @@
 """The anywidget that draws a scene, and the panels that own one."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,12 @@ import traitlets
 from hctrace.errors import InputError
 from hctrace.files import FilePath, validate_output_file, write_file
 from hctrace.formatting.html import wrap_html_page
+from hctrace.formatting.names import format_names
 from hctrace.formatting.templating import render_template
 from hctrace.formatting.triangles import MAX_FULL_TABLE_SIZE
+from hctrace.layout.leaf_order import compute_leaf_order
 from hctrace.progress import track_progress
-from hctrace.trace import Trace
+from hctrace.trace import Trace, validate_trace
 from hctrace.validation import validate_integer
 from hctrace.widgets.panel import Panel
 from hctrace.widgets.scene import Json, Picture
@@ -44,6 +46,8 @@ class Viewer(anywidget.AnyWidget):
     scene = traitlets.Dict().tag(sync=True)
     step = traitlets.Int().tag(sync=True)
     line_height = traitlets.Float(None, allow_none=True).tag(sync=True)
+    highlighted_rows = traitlets.List[int]().tag(sync=True)
+    leaf_orders = traitlets.List[list[int]]().tag(sync=True)  # one per picture whose links flip
     picture: Picture | None = None
 
     def show_tree(self, trace: Trace, step: int) -> None:
@@ -79,22 +83,23 @@ class Viewer(anywidget.AnyWidget):
 class ViewerPanel(Panel):
     """A viewer whose title, tables and arithmetic `build_detail` supplies for each step."""
 
-    def __init__(self, picture: Picture) -> None:
+    trace: Any
+    highlight = traitlets.Any(())
+
+    def __init__(self) -> None:
         super().__init__()
-        self.trace = picture.trace
-        self.picture = picture
+        self.viewer = Viewer()
+        self.viewer.serve_requests(self.handle_request, self)
+        self.viewer.observe(self._read_highlight, "highlighted_rows")
+        self.set_children(self.viewer)
 
     def build_detail(self, step: int) -> Json:
         """Return the `title`, `html` and `readout` of `step`."""
         raise NotImplementedError
 
-    def open_viewer(self, scene: Json, steps: Sequence[int]) -> None:
-        """Show `scene` at the first of `steps`, whose details are sent with it."""
-        details = {str(step): self.build_detail(step) for step in steps}
-        self.viewer = Viewer(scene=scene | {"details": details}, step=steps[0])
-        self.viewer.picture = self.picture
-        self.viewer.serve_requests(self.handle_request, self)
-        self.set_children(self.viewer)
+    def show_scene(self, scene: Json, steps: Iterable[int]) -> None:
+        """Send `scene` to the browser, with the details of `steps`."""
+        self.viewer.scene = scene | {"details": {str(i): self.build_detail(i) for i in steps}}
 
     def handle_request(self, request_type: str, value: object) -> object:
         """Return the result of a request from the browser."""
@@ -123,7 +128,7 @@ class ViewerPanel(Panel):
                 f"A saved page holds up to {MAX_SAVED_OBJECT_COUNT} objects, got "
                 f"{self.trace.tree.n:,}. Cluster a sample, or save a figure from hctrace.plots."
             )
-        state = self.viewer.get_state(["step", "line_height"])
+        state = self.viewer.get_state(["step", "line_height", "highlighted_rows", "leaf_orders"])
         state["scene"] = self.build_offline_scene()
         literal = json.dumps(state, separators=(",", ":"))
         # Without these two escapes, a label could end the script element or comment out its end.
@@ -159,17 +164,91 @@ class ViewerPanel(Panel):
             )
         return self.to_html()
 
+    def get_labels(self, rows: Iterable[int]) -> tuple[str, ...]:
+        """Return the label of each row index."""
+        labels = self.trace.labels
+        return tuple(labels[row] for row in rows)
+
+    def get_rows(self, labels: Iterable[str]) -> list[int]:
+        """Return the row index of each label."""
+        row_by_label = {label: row for row, label in enumerate(self.trace.labels)}
+        return [row_by_label[label] for label in labels]
+
+    @traitlets.validate("highlight")
+    def _validate_highlight(self, proposal: traitlets.Bunch) -> tuple[str, ...]:
+        is_collection = isinstance(proposal.value, Iterable) and not isinstance(proposal.value, str)
+        labels = tuple(map(str, proposal.value if is_collection else [proposal.value]))
+        if unknown := sorted(set(labels).difference(self.trace.labels)):
+            raise InputError(
+                f"highlight must hold labels of the trace, or be () for none; "
+                f"got {format_names(unknown)}."
+            )
+        return labels
+
+    @traitlets.observe("highlight")
+    def _write_highlight(self, _change: object = None) -> None:
+        self.viewer.highlighted_rows = self.get_rows(self.highlight)
+
+    def _read_highlight(self, change: traitlets.Bunch) -> None:
+        self.highlight = self.get_labels(change.new)
+
+
+class TracePanel(ViewerPanel):
+    """A viewer of one trace, which can be replaced, and whose leaves can be reordered."""
+
+    trace = traitlets.Any()
+    leaf_order = traitlets.Any(())
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.viewer.observe(self.guard_callback(self._read_leaf_order), "leaf_orders")
+
+    def show_trace(self, previous: Trace | None) -> None:
+        """Send the scene of `trace`, which replaces the trace `previous`."""
+        raise NotImplementedError
+
+    @traitlets.validate("trace")
+    def _validate_trace(self, proposal: traitlets.Bunch) -> Any:
+        validate_trace(proposal.value)
+        return proposal.value
+
+    @traitlets.observe("trace")
+    def _apply_trace(self, change: traitlets.Bunch) -> None:
+        self.picture = self.viewer.picture = Picture(self.trace)
+        with self.viewer.hold_sync():
+            self.show_trace(change.old or None)
+            self.leaf_order = "earliest"
+            labels = set(self.trace.labels)
+            self.highlight = [label for label in self.highlight if label in labels]
+            # Equal labels notify no observer, but may now be in other rows.
+            self._write_leaf_order()
+            self._write_highlight()
+
+    @traitlets.validate("leaf_order")
+    def _validate_leaf_order(self, proposal: traitlets.Bunch) -> tuple[str, ...]:
+        return self.get_labels(compute_leaf_order(self.trace, proposal.value).tolist())
+
+    @traitlets.observe("leaf_order")
+    def _write_leaf_order(self, _change: object = None) -> None:
+        self.viewer.leaf_orders = [self.get_rows(self.leaf_order)]
+
+    def _read_leaf_order(self, change: traitlets.Bunch) -> None:
+        self.leaf_order = self.get_labels(change.new[0])
+
 
 class SteppedPanel(ViewerPanel):
     """A viewer with transport controls. The `step` trait runs from 0 (the start) to n - 1."""
 
     step = traitlets.Any(0)
 
-    def open_steps(self, scene: Json) -> None:
-        """Show `scene` at step 0."""
-        n = self.trace.tree.n
-        self.open_viewer(scene, range(n if n <= MAX_FULL_TABLE_SIZE else 3))
+    def __init__(self) -> None:
+        super().__init__()
         traitlets.link((self, "step"), (self.viewer, "step"))
+
+    def show_steps(self, scene: Json) -> None:
+        """Send `scene` with every detail of a small trace, or else that of the current step."""
+        n = self.trace.tree.n
+        self.show_scene(scene, range(n) if n <= MAX_FULL_TABLE_SIZE else [self.step])
 
     @traitlets.validate("step")
     def _validate_step(self, proposal: traitlets.Bunch) -> int:

@@ -22,7 +22,7 @@ def truncate_label(label: str, width: int = 40) -> str:
 
 
 def format_cluster(members: Sequence[str] | np.ndarray, width: int | None = 24) -> str:
-    """Format a cluster as `4` or `{4,5}` or, beyond `width` characters, as `{1,2,3,…+47}`."""
+    """Format a cluster as `4` or `{4,5}` or, beyond `width` characters, as `{1 & 49 more}`."""
     labels = (
         member if width is None else truncate_label(member, max(width, 40)) for member in members
     )
@@ -36,8 +36,9 @@ def format_cluster(members: Sequence[str] | np.ndarray, width: int | None = 24) 
         length += len(parts[-1]) + 1
         if width is not None and length > width:
             # An abbreviated name takes half the width, so that two tables fit side by side.
-            while len(parts) > 1 and length + len(f"…+{len(members) - len(parts)}}}") > width / 2:
+            while len(parts) > 1 and length + len(f" & {len(members)} more") > width / 2:
                 length -= len(parts.pop()) + 1
-            parts.append(f"…+{len(members) - len(parts)}")
+            if omitted_count := len(members) - len(parts):
+                parts[-1] += f" & {omitted_count:,} more"
             break
     return "{" + ",".join(parts) + "}"

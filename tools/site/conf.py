@@ -6,7 +6,8 @@ from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
 project = html_title = "hctrace"
-extensions = ["myst_nb", "sphinx.ext.autodoc", "numpydoc"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.githubpages", "numpydoc"]
+templates_path = ["templates"]
 
 myst_enable_extensions = ["dollarmath"]
 myst_dmath_double_inline = True
@@ -24,8 +25,8 @@ html_theme_options = {
     "navbar_persistent": [],
 }
 html_static_path = ["static"]
-html_css_files = ["site.css"]
-html_js_files = ["frames.js"]
+html_css_files = ["site.css", "embeds.css"]
+html_js_files = ["embeds.js", "figures.js"]
 html_copy_source = False
 html_math_renderer = "mathml"
 

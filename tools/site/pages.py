@@ -5,6 +5,15 @@ import inspect
 import re
 from pathlib import Path
 
+import nbformat
+from jinja2 import Template
+
+import hctrace
+from tools.execute_notebooks import LESSON_PATHS
+from tools.site.distribution import ARCHIVE_NAME, write_archive
+from tools.site.kernel_setup import render_frame
+
+HOME_TEMPLATE_PATH = Path(__file__).parent / "templates" / "home.md"
 API_MODULES = {
     "hctrace": None,
     "hctrace.trace": ["Trace", "MergeTrace", "Step", "Merge", "Split", "Cut"],
@@ -33,19 +42,40 @@ def write_api_pages(api_directory: Path) -> None:
         (api_directory / f"{module_name}.rst").write_text("\n\n".join(sections) + "\n", "utf-8")
 
 
-def write_index(readme_path: Path, source_directory: Path) -> None:
-    """Write the README as the home page, with the manual in the order in which it links to it."""
-    readme = readme_path.read_text("utf-8")
+def write_home_page(source_directory: Path, binder_url: str | None) -> None:
+    """Write the home page, its navigation and the archive that it links to."""
+    write_archive(source_directory / ARCHIVE_NAME)
+    lessons = [(f"notebooks/{path.name}", read_title(path)) for path in LESSON_PATHS]
+    player = hctrace.play(hctrace.agglomerate(hctrace.datasets.five_points(), "single"))
+    template = Template(HOME_TEMPLATE_PATH.read_text("utf-8"), trim_blocks=True)
+    page = template.render(
+        player=render_frame(player),
+        lessons=lessons,
+        first_lesson=lessons[0][0],
+        archive_name=ARCHIVE_NAME,
+        binder_url=binder_url,
+    )
+    navigation = build_navigation((source_directory / "README.md").read_text("utf-8"))
+    (source_directory / "index.md").write_text(f"{page}\n\n{navigation}\n", "utf-8")
+
+
+def read_title(lesson_path: Path) -> str:
+    """Return the first heading of a lesson."""
+    first_cell = nbformat.read(lesson_path, as_version=4).cells[0]
+    return first_cell.source.splitlines()[0].removeprefix("# ")
+
+
+def build_navigation(readme: str) -> str:
+    """Return the sidebar's entries, with the manual in the order in which `readme` lists it."""
     manual = dict.fromkeys(
         re.findall(r"\]\((docs/[\w-]+)\.md\)", readme.partition("## The manual")[2])
     )
     entries = {
         "Lessons": ["notebooks/*"],
-        "Manual": [*manual, "hctrace/datasets/SOURCES", "CHANGELOG"],
+        "Manual": ["Overview <README>", *manual, "hctrace/datasets/SOURCES", "CHANGELOG"],
         "API reference": [f"api/{module_name}" for module_name in API_MODULES],
     }
-    trees = [
+    return "\n\n".join(
         "\n".join(["```{toctree}", f":caption: {caption}", ":hidden:", ":glob:", "", *pages, "```"])
         for caption, pages in entries.items()
-    ]
-    (source_directory / "index.md").write_text("\n\n".join([readme, *trees]) + "\n", "utf-8")
+    )

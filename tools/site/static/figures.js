@@ -1,0 +1,27 @@
+// A click or a tap opens a figure in a dialog, at a width at which its labels can be read.
+function openFigure(image) {
+  const dialog = document.createElement("dialog");
+  dialog.className = "figure-dialog";
+  dialog.style.setProperty("--aspect-ratio", image.naturalWidth / image.naturalHeight);
+  dialog.append(
+    Object.assign(document.createElement("button"), { textContent: "Close" }),
+    Object.assign(new Image(), { src: image.src, alt: image.alt }),
+  );
+  dialog.addEventListener("click", () => dialog.close());
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  for (const image of document.querySelectorAll(".cell_output img")) {
+    Object.assign(image, { tabIndex: 0, role: "button", title: "Enlarge" });
+    image.addEventListener("click", () => openFigure(image));
+    image.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" || event.key === " ") {
+        event.preventDefault();
+        openFigure(image);
+      }
+    });
+  }
+});

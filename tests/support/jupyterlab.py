@@ -5,6 +5,7 @@ with open_lab() as lab:
     lab.save_screenshot(1, "sum.png")
 """
 
+import asyncio
 import json
 import os
 import secrets
@@ -22,7 +23,7 @@ from typing import Any, Self
 from urllib.request import ProxyHandler, Request, build_opener
 
 import nbformat
-from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, ViewportSize, expect, sync_playwright
 
 CHROMIUM_PATH = shutil.which("chromium") or shutil.which("chromium-browser")
 CHROMIUM_FLAGS = [
@@ -33,6 +34,7 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+VIEWPORT: ViewportSize = {"width": 1280, "height": 900}
 TIMEOUT_SECONDS = 180  # long enough for a heavily loaded machine
 LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -52,7 +54,15 @@ EXECUTE_SCRIPT = """async code => {
     if (content.status !== "ok") throw new Error(`${content.ename}: ${content.evalue}`);
     return text;
 }"""
-
+# Disposing of a document, unlike closing it, does not ask whether to save it.
+CLOSE_DOCUMENTS_SCRIPT = """() => {
+    for (const widget of [...window.jupyterapp?.shell.widgets("main") ?? []]) widget.dispose();
+}"""
+OPEN_DOCUMENT_SCRIPT = """async path => {
+    const panel = await jupyterapp.commands.execute("docmanager:open", {path});
+    await panel.revealed;
+    jupyterapp.shell.activateById(panel.id);
+}"""
 WAIT_FOR_LAYOUT_SCRIPT = """async () => {
     for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
 }"""
@@ -140,28 +150,50 @@ def is_responding(server: Server) -> bool:
 def open_browser() -> Iterator[Browser]:
     """Start the Chromium that is on PATH, headless."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM_PATH, args=CHROMIUM_FLAGS)
+        event_loop = asyncio.get_running_loop()
+        try:
+            yield playwright.chromium.launch(executable_path=CHROMIUM_PATH, args=CHROMIUM_FLAGS)
+        finally:
+            asyncio._set_running_loop(event_loop)  # in case this runs inside hide_event_loop
+
+
+@contextmanager
+def hide_event_loop() -> Iterator[None]:
+    """Let a kernel client run an event loop, while Playwright's is suspended in this thread."""
+    event_loop = asyncio._get_running_loop()
+    asyncio._set_running_loop(None)
+    try:
+        yield
+    finally:
+        asyncio._set_running_loop(event_loop)
 
 
 def create_page(browser: Browser) -> Page:
     """Create a page with a 1280 x 900 viewport."""
-    page = browser.new_page(viewport={"width": 1280, "height": 900})
+    page = browser.new_page(viewport=VIEWPORT)
     page.set_default_timeout(45_000)
     expect.set_options(timeout=20_000)
     return page
 
 
 class Lab:
-    """One notebook at a time, open in JupyterLab. `page` is Playwright's page."""
+    """One notebook at a time, open in JupyterLab. `page` is Playwright's page.
+
+    Loading JupyterLab takes seconds, so each notebook opens in the page that is already loaded.
+    """
 
     def __init__(self, server: Server, browser: Browser) -> None:
         self.server = server
         self.page = create_page(browser)
-        # The kernel's working directory.
-        self.directory = Path(tempfile.mkdtemp(prefix="nb", dir=server.root_directory / "files"))
+        self._create_directory()
         for plugin, values in LAB_SETTINGS.items():
             self._save_settings(plugin, values)
         self._save_settings("apputils-extension/themes", {"theme": "JupyterLab Light"})
+
+    def _create_directory(self) -> None:
+        """Create the working directory of the next kernel."""
+        parent = self.server.root_directory / "files"
+        self.directory = Path(tempfile.mkdtemp(prefix="nb", dir=parent))
 
     def _save_settings(self, plugin: str, values: Any) -> None:
         directory = self.server.root_directory / "JUPYTERLAB_SETTINGS_DIR" / "@jupyterlab"
@@ -170,7 +202,7 @@ class Lab:
         file.write_text(json.dumps(values), "utf-8")
 
     def open_notebook(self, path: str | Path) -> Self:
-        """Open a copy of a notebook file, untrusted and without running it."""
+        """Open a copy of a notebook file, without signing or running it."""
         return self._load_notebook(nbformat.read(path, as_version=4), Path(path).name)
 
     def create_notebook(self, sources: Sequence[str]) -> Self:
@@ -184,7 +216,10 @@ class Lab:
         self.sources = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
         self.notebook_path = self.directory / name
         nbformat.write(notebook, self.notebook_path)
-        return self.reload_notebook()
+        if not self.page.evaluate("Boolean(window.jupyterapp)"):
+            return self.reload_notebook()
+        self.page.evaluate(OPEN_DOCUMENT_SCRIPT, f"{self.directory.name}/{name}")
+        return self._wait_for_kernel()
 
     def reload_notebook(self) -> Self:
         """Load the notebook's file in a fresh page. A kernel that is running is reused."""
@@ -192,6 +227,14 @@ class Lab:
         # A new workspace, so that JupyterLab does not restore the previous tabs.
         url_path = f"lab/workspaces/{secrets.token_hex(4)}/tree/{path}"
         self.page.goto(f"{self.server.url}/{url_path}?token={self.server.token}")
+        return self._wait_for_kernel()
+
+    def restart_kernel(self) -> Self:
+        """Restart the kernel, and leave the outputs on the page."""
+        self.page.evaluate(f"{NOTEBOOK_PANEL}.sessionContext.restartKernel()")
+        return self._wait_for_kernel()
+
+    def _wait_for_kernel(self) -> Self:
         self.page.wait_for_function(
             f"window.{NOTEBOOK_PANEL.replace('.', '?.')}?.sessionContext?.session?.kernel?.status"
             " === 'idle'"
@@ -202,8 +245,21 @@ class Lab:
 
     def run_all_cells(self) -> Self:
         """Run every cell and wait until the widgets are drawn. A failing cell is an error."""
+        return self._run_cells("notebook:run-all-cells")
+
+    def run_cell(self, cell: int | str) -> Self:
+        """Run one code cell, given as for `get_output`."""
+        self.get_output(cell).evaluate(
+            f"""node => {{
+                const notebook = {NOTEBOOK_PANEL}.content;
+                notebook.activeCellIndex = notebook.widgets.findIndex(c => c.node.contains(node));
+            }}"""
+        )
+        return self._run_cells("notebook:run-cell")
+
+    def _run_cells(self, command: str) -> Self:
         self.page.evaluate(
-            "window.finished = false; void jupyterapp.commands.execute('notebook:run-all-cells')"
+            f"window.finished = false; void jupyterapp.commands.execute('{command}')"
             ".finally(() => window.finished = true)"
         )
         self.page.wait_for_function("window.finished", timeout=TIMEOUT_SECONDS * 1000)
@@ -282,11 +338,24 @@ class Lab:
         return paths
 
     def stop_kernel(self) -> None:
-        """Leave the notebook's page without saving, and shut down its kernel."""
-        self.page.goto("about:blank")
+        """Close the notebook without saving, and shut down its kernel."""
+        self.page.evaluate(CLOSE_DOCUMENTS_SCRIPT)
         for session in self.server.call_api("sessions"):
             if session["path"].startswith(self.directory.name):
                 self.server.call_api(f"sessions/{session['id']}", "DELETE")
+        self.page.evaluate("window.jupyterapp?.serviceManager.sessions.refreshRunning()")
+
+    def reset(self) -> None:
+        """Undo what a test changed, so that the next test can use the loaded page."""
+        self.page.mouse.up()
+        self.page.unroute_all()
+        self.page.evaluate("document.fullscreenElement && document.exitFullscreen()")
+        self.stop_kernel()
+        self.page.set_viewport_size(VIEWPORT)
+        self._create_directory()
+        if self.page.locator('.jp-Dialog, .lm-Menu, [data-jp-theme-light="false"]').count():
+            self.page.goto("about:blank")
+            self._save_settings("apputils-extension/themes", {"theme": "JupyterLab Light"})
 
     def close(self) -> None:
         """Shut down the kernel and close the page."""

@@ -1,16 +1,22 @@
 """`hctrace lessons` and `hctrace lab`: copy the course, and open the copy in JupyterLab."""
 
 import argparse
+import hashlib
 import os
+import sqlite3
+import sys
 from pathlib import Path
 from typing import Any
 
+lazy import nbformat
 lazy from jupyterlab.labapp import LabApp
+lazy from nbformat.sign import NotebookNotary
 
 from hctrace.errors import InputError
 from hctrace.files import expand_path, write_file
 
 SUMMARY_LINK = "../docs/summary.md"
+CHECKSUM_FILE = Path(__file__).with_name("lessons.sha256")  # written by tools.lesson_checksums
 FIRST_LESSON = "00-start-here.ipynb"
 DEFAULT_DIRECTORY = "hctrace-lessons"
 # Declared so that the value in `hctrace lab --port 9999` is not parsed as the directory.
@@ -51,8 +57,37 @@ def find_course_files() -> tuple[list[Path], Path]:
     raise InputError("This installation of hctrace has no lessons. Install it again.")
 
 
+def rewrite_links(text: str) -> str:
+    """Return `text` as it is in a copy of the course, where the summary is beside the lessons."""
+    return text.replace(SUMMARY_LINK, "summary.md")
+
+
+def compute_checksum(text: str) -> str:
+    """Return the SHA-256 digest of `text`."""
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def trust_lessons() -> None:
+    """Sign each lesson that matches its checksum, so that a reload keeps its widgets live.
+
+    Jupyter stores a signature of the content, not of the path. So this trusts every unmodified
+    copy of a lesson, and no other notebook. A checkout's lessons may have been edited in place,
+    which is what the checksums detect.
+    """
+    checksums = CHECKSUM_FILE.read_text("utf-8").split()
+    try:
+        with NotebookNotary() as notary:
+            for lesson in find_course_files()[0]:
+                text = lesson.read_text("utf-8", errors="replace")
+                if compute_checksum(text) in checksums:
+                    for variant in {text, rewrite_links(text)}:
+                        notary.sign(nbformat.reads(variant, as_version=4))
+    except (OSError, sqlite3.Error) as error:
+        print(f"Cannot mark the lessons as trusted: {error}", file=sys.stderr)
+
+
 def copy_lessons(directory: Path) -> str:
-    """Copy the files that `directory` lacks, and return a report."""
+    """Copy the files that `directory` lacks, trust the unmodified lessons, and return a report."""
     lessons, summary = find_course_files()
     try:
         directory.mkdir(parents=True, exist_ok=True)
@@ -60,9 +95,8 @@ def copy_lessons(directory: Path) -> str:
         raise InputError(f'Cannot create the directory "{directory}": {error.strerror}.') from None
     missing = [file for file in (*lessons, summary) if not os.path.lexists(directory / file.name)]
     for file in missing:
-        # In a copy, the summary is beside the lessons.
-        content = file.read_bytes().replace(SUMMARY_LINK.encode(), b"summary.md")
-        write_file(directory / file.name, content)
+        write_file(directory / file.name, rewrite_links(file.read_text("utf-8")))
+    trust_lessons()
     kept_count = len(set(lessons) - set(missing))
     report = f'Copied {len(lessons) - kept_count} of {len(lessons)} lessons to "{directory}".'
     if kept_count:

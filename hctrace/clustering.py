@@ -9,9 +9,11 @@ from typing import IO
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hctrace.algorithm.custom_linkage import merge_by_function
 from hctrace.algorithm.dividing import SPLIT_METHODS, prepare_splitter, split_all
 from hctrace.algorithm.linkages import HEIGHT_SCALES, LINKAGES, Linkage, get_linkage
 from hctrace.algorithm.merging import merge_all
+from hctrace.algorithm.primitive import LinkageFunction
 from hctrace.algorithm.tied_trees import search_tied_trees
 from hctrace.data.metrics import Metric, resolve_metric
 from hctrace.data.points import Points, coerce_data
@@ -29,7 +31,7 @@ type ClusterLabels = str | int | Sequence[str | int]
 
 def agglomerate(
     data: Data,
-    linkage: str,
+    linkage: str | LinkageFunction,
     *,
     metric: Metric | None = None,
     p: float | None = None,
@@ -43,10 +45,14 @@ def agglomerate(
     ----------
     data : Points, DistanceTable, SimilarityTable, DataFrame or array-like
         Anything but a table is read as points, one per row; a flat list is points on a line.
-    linkage : {"single", "complete", "average", "weighted", "centroid", "median", "ward"}
-        The textbook names "min", "max", "upgma", "wpgma", "upgmc" and "wpgmc" mean the first
-        six, in order. "min" is single linkage for similarities too. The last three linkages
-        need Euclidean distances.
+    linkage : str or callable
+        "single", "complete", "average", "weighted", "centroid", "median" or "ward". The textbook
+        names "min", "max", "upgma", "wpgma", "upgmc" and "wpgmc" mean the first six, in order.
+        "min" is single linkage for similarities too. The last three need Euclidean distances.
+
+        A linkage of your own is a `function(distances, a, b)` of the original square matrix and
+        two arrays of member indices, which returns the distance between those clusters. It is
+        traced for up to 500 objects, without `choices`.
     metric : str or callable, optional
         For points: "euclidean" (the default), "manhattan", "cosine", "correlation", "jaccard",
         "hamming", another of SciPy's names, or a function of two rows.
@@ -77,22 +83,33 @@ def agglomerate(
     array([ 1.,  4., 12.])
     >>> agglomerate([0, 1, 2], "complete", choices={1: ("2", "3")}).cut(k=2).clusters
     (('1',), ('2', '3'))
+    >>> def midrange(distances, a, b):
+    ...     pairs = distances[a][:, b]
+    ...     return (pairs.min() + pairs.max()) / 2
+    >>> agglomerate([0, 1, 4, 12], midrange).heights
+    array([ 1. ,  3.5, 10. ])
     """
-    name = get_linkage(linkage, isinstance(data, SimilarityTable)).name
-    rule = LINKAGES[name]  # the loop always minimizes: similarities reach it negated
+    rule = get_linkage(linkage, isinstance(data, SimilarityTable))
     data = coerce_data(data)
     validate_size(len(data), max_points)
     metric = resolve_metric(data, metric, p)
     if rule.squared and metric not in (None, "euclidean"):
         raise InputError(
-            f"{name.title()} linkage uses cluster centers, so it needs Euclidean distance. "
+            f"{rule.name.title()} linkage uses cluster centers, so it needs Euclidean distance. "
             "Omit the metric, or use single, complete, average or weighted linkage."
         )
     height_scale = validate_height_scale(height_scale, rule, data)
-    result = merge_all(data, rule, metric, height_scale, _resolve_choices(data, choices or {}))
-    return MergeTrace(
-        data, name, metric, result.tree, height_scale, result.store, result.tie_candidates
-    )
+    if rule.function is None:
+        # The fast loop always minimizes: similarities reach it negated, with the distance rule.
+        pairs = _resolve_choices(data, choices or {})
+        result = merge_all(data, LINKAGES[rule.name], metric, height_scale, pairs)
+    elif choices:
+        raise InputError("`choices` and tied_trees need a built-in linkage, got a function.")
+    else:
+        _reject_similarities(data, "A linkage function")
+        result = merge_by_function(data, rule, metric)
+    tree, store, tie_candidates = result
+    return MergeTrace(data, rule.name, metric, tree, rule, height_scale, store, tie_candidates)
 
 
 def divide(
@@ -130,11 +147,7 @@ def divide(
     array([12.,  4.,  1.])
     """
     method = validate_choice(method, SPLIT_METHODS, "top-down method")
-    if isinstance(data, SimilarityTable):
-        raise InputError(
-            "divide needs points or distances, got a SimilarityTable. Use agglomerate, or convert "
-            "it with DistanceTable(table.self_similarity - table.values, table.labels)."
-        )
+    _reject_similarities(data, "divide")
     data = coerce_data(data)
     validate_size(len(data), max_points)
     metric, distances, splitter = prepare_splitter(data, method, resolve_metric(data, metric, p))
@@ -151,7 +164,7 @@ def tied_trees(data: Data, linkage: str, *, metric: Metric | None = None) -> lis
     data : Points, DistanceTable, SimilarityTable, DataFrame or array-like
         Up to 30 objects, whose ties can be broken in up to 2,000 ways.
     linkage : str
-        Any linkage that `agglomerate` accepts.
+        The name of a built-in linkage, as for `agglomerate`.
     metric : str or callable, optional
         For points, as in `agglomerate`.
 
@@ -227,6 +240,14 @@ def validate_height_scale(height_scale: str, linkage: Linkage, data: Data) -> st
             [{"height_scale": "distance"}, {"height_scale": "squared"}],
         )
     return height_scale
+
+
+def _reject_similarities(data: Data, subject: str) -> None:
+    if isinstance(data, SimilarityTable):
+        raise InputError(
+            f"{subject} needs points or distances, got a SimilarityTable. Convert it with "
+            "DistanceTable(table.self_similarity - table.values, table.labels)."
+        )
 
 
 def _resolve_choices(

@@ -78,6 +78,23 @@ class ActiveTable:
         return new_row[:-1]
 
 
+class NodeStore:
+    """The tables of a linkage function, in one matrix with a row and a column for each node.
+
+    The original `distances` are kept apart, because the function need not return d(a, b) for two
+    single objects.
+    """
+
+    def __init__(self, distances: np.ndarray) -> None:
+        node_count = 2 * len(distances) - 1
+        self.distances = distances
+        self.matrix = np.zeros((node_count, node_count))
+
+    def get_block(self, row_nodes: np.ndarray, column_nodes: np.ndarray) -> np.ndarray:
+        """Return a new array of the entries between nodes that were active at the same time."""
+        return self.matrix[np.ix_(row_nodes, column_nodes)]
+
+
 class DistanceStore:
     """The matrix as the loop leaves it, from which any intermediate table can be read.
 

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from hctrace.algorithm.primitive import LinkageFunction
 from hctrace.errors import InputError
 from hctrace.validation import validate_choice
 
@@ -76,9 +77,16 @@ class Linkage:
 
     name: str
     update: Callable[[Known], Any]
-    basis: Literal["min", "max", "mean", "centers", "variance"]  # the kind of definition
+    basis: Literal["min", "max", "mean", "centers", "variance", "function"]  # of its definition
     equal_halves: bool = False  # whether a cluster's two children have equal weight
     is_similarity: bool = False
+    function: LinkageFunction | None = None  # a user's own linkage, which has no update rule
+
+    @property
+    def function_name(self) -> str:
+        """The name of `function`, or "linkage" if it has none, like a lambda."""
+        name = getattr(self.function, "__name__", "")
+        return name if name.isidentifier() else "linkage"
 
     @property
     def squared(self) -> bool:
@@ -90,6 +98,8 @@ class Linkage:
         """The definition, as the end of "The distance between two clusters is ..."."""
         quantity = "similarity" if self.is_similarity else "distance"
         match self.name:
+            case "custom":
+                return f"what your function {self.function_name}(distances, a, b) returns for them"
             case "weighted":
                 return "a mean over pairs of members, in which each merge halves a member's weight"
             case "centroid":
@@ -124,12 +134,14 @@ LINKAGE_SYNONYMS = frozendict(
 )
 
 
-def get_linkage(name: str, is_similarity: bool = False) -> Linkage:
-    """Return the rule with this name or synonym, for distances or for similarities.
+def get_linkage(name: str | LinkageFunction, is_similarity: bool = False) -> Linkage:
+    """Return the rule with this name, synonym or function, for distances or for similarities.
 
     The rule for similarities serves explanations and grading, which work in similarities. The
     merge loop does not use it: it applies the rule for distances to the negated similarities.
     """
+    if callable(name):
+        return Linkage("custom", _refuse_update, "function", function=name)
     name = validate_choice(name, [*LINKAGES, *LINKAGE_SYNONYMS], "linkage")
     linkage = LINKAGES[LINKAGE_SYNONYMS.get(name, name)]
     if not is_similarity:
@@ -142,6 +154,10 @@ def get_linkage(name: str, is_similarity: bool = False) -> Linkage:
     # The closest pair has the largest similarity, so min and max are exchanged.
     opposite = {"single": "complete", "complete": "single"}.get(linkage.name, linkage.name)
     return replace(LINKAGES[opposite], name=linkage.name, is_similarity=True)
+
+
+def _refuse_update(known: Known) -> Any:
+    raise InputError("A linkage function has no rule that works from the previous table.")
 
 
 def rescale_entries(entries: np.ndarray, linkage: Linkage, height_scale: str) -> np.ndarray:

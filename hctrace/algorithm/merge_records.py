@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hctrace.algorithm.distance_store import DistanceStore
-from hctrace.algorithm.linkages import Linkage, get_linkage, rescale_entries
+from hctrace.algorithm.distance_store import DistanceStore, NodeStore
+from hctrace.algorithm.linkages import Linkage, rescale_entries
 from hctrace.algorithm.records import Cluster, StepRecord, TraceRecord
 from hctrace.data.table import DistanceTable, ProximityTable, SimilarityTable
 from hctrace.data.tolerance import get_tie_threshold
@@ -20,21 +19,19 @@ from hctrace.validation import validate_integer
 class MergeTraceRecord(TraceRecord):
     """A tree, with the store from which each of its intermediate tables can be read."""
 
+    linkage: Linkage
     height_scale: str
-    store: DistanceStore
+    store: DistanceStore | NodeStore
     tie_candidates: Sequence[np.ndarray]  # per step, packed flags of the rows that may hold a tie
 
     top_down = False
-
-    @cached_property
-    def linkage(self) -> Linkage:
-        """The rule that updates the table."""
-        return get_linkage(self.method, self.is_similarity)
 
     def get_distances(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return the original dissimilarities between two arrays of row indices."""
         if isinstance(self.data, SimilarityTable):
             return self.data.self_similarity - self.data.values[np.ix_(rows, columns)]
+        if isinstance(self.store, NodeStore):
+            return self.store.distances[np.ix_(rows, columns)]
         return rescale_entries(self.store.get_block(rows, columns), self.linkage, "distance")
 
     def get_entries(self, rows: ArrayLike, columns: ArrayLike) -> np.ndarray:

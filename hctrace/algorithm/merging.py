@@ -1,4 +1,4 @@
-"""The agglomerative loop, shared by all linkages.
+"""The fast agglomerative loop of the built-in linkages. primitive.py has the plain one.
 
 Each step finds the closest pair of clusters, computes the distances from their union to the other
 clusters with the linkage's update formula, and replaces the pair by the union.
@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hctrace.algorithm.distance_store import ActiveTable, DistanceStore
+from hctrace.algorithm.distance_store import ActiveTable, DistanceStore, NodeStore
 from hctrace.algorithm.linkages import Known, Linkage, compute_heights
 from hctrace.algorithm.neighbors import NeighborCache
 from hctrace.algorithm.tree import Tree
@@ -31,7 +31,7 @@ class MergeResult(NamedTuple):
     """The output of the loop."""
 
     tree: Tree
-    store: DistanceStore
+    store: DistanceStore | NodeStore
     # Per step, the bit-packed flags from `find_closest_pair`. `MergeRecord.find_tied_pairs` lists
     # the ties on demand by reading only the flagged clusters' rows.
     tie_candidates: list[np.ndarray]

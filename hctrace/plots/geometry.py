@@ -64,7 +64,7 @@ def linkage_geometry(
         if metric is not None:
             raise InputError("metric must be omitted for a step, which has its trace's metric.")
         trace, nodes = source.trace, source.children
-        rule = get_linkage(linkage or trace.method, trace.is_similarity)
+        rule = get_linkage(linkage, trace.is_similarity) if linkage else trace.linkage
         data, metric, height_scale = trace.data, trace.metric, trace.height_scale
         if rule.name != trace.method:
             height_scale = "distance"  # the trace's scale may not apply to another linkage
@@ -79,6 +79,11 @@ def linkage_geometry(
         raise InputError(
             "source must be a Merge, as in linkage_geometry(trace.steps[-1]), or two groups of "
             'points with a linkage, as in linkage_geometry((group_a, group_b), "single").'
+        )
+    if rule.function:
+        raise InputError(
+            "linkage_geometry cannot draw what a linkage function measures. Name a built-in one.",
+            [{"linkage": "average"}],
         )
     if not layout.can_draw_linkage(rule, metric):
         raise InputError(

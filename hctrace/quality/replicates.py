@@ -9,15 +9,16 @@ lazy from scipy.cluster.hierarchy import linkage
 lazy from scipy.spatial.distance import pdist, squareform
 lazy from threadpoolctl import threadpool_limits
 
+from hctrace.algorithm.linkages import LINKAGES
 from hctrace.algorithm.tree import Tree
-from hctrace.clustering import divide
+from hctrace.clustering import agglomerate, divide
 from hctrace.data.metrics import compute_distance_matrix
 from hctrace.data.points import Points
 from hctrace.data.table import DistanceTable
 from hctrace.errors import InputError
 from hctrace.progress import track_progress
 from hctrace.quality.arguments import DistanceReader
-from hctrace.trace import Trace
+from hctrace.trace import MergeTrace, Trace
 from hctrace.validation import validate_integer
 
 MAX_REPLICATE_SIZE = 5_000  # a replicate's matrices must fit in 2 GB beside the trace's
@@ -38,10 +39,10 @@ def cluster_replicate(trace: Trace, values: np.ndarray) -> tuple[Tree, DistanceR
     """Cluster `values`: coordinates, or a distance matrix if `trace` was built from a table."""
     is_table = trace.metric is None
     try:
-        if trace.top_down:
+        if trace.method not in LINKAGES:
             data = DistanceTable(values, max_points=len(values)) if is_table else Points(values)
-            splits = divide(data, trace.method, metric=trace.metric, max_points=len(values))
-            return splits.tree, splits.get_distances
+            replicate = _trace_replicate(trace, data)
+            return replicate.tree, replicate.get_distances
         if trace.metric == "euclidean":
             condensed = pdist(values)
         else:
@@ -56,3 +57,10 @@ def cluster_replicate(trace: Trace, values: np.ndarray) -> tuple[Tree, DistanceR
     tree = Tree.from_merges(merges[:, :2].astype(int).tolist(), merges[:, 2])
     get_square = cache(lambda: squareform(condensed))
     return tree, lambda rows, columns: get_square()[rows].take(columns, axis=1)
+
+
+def _trace_replicate(trace: Trace, data: Points | DistanceTable) -> Trace:
+    """Cluster `data` by a method that SciPy lacks: a linkage function, or a top-down method."""
+    if isinstance(trace, MergeTrace) and trace.linkage.function:
+        return agglomerate(data, trace.linkage.function, metric=trace.metric)
+    return divide(data, trace.method, metric=trace.metric, max_points=len(data))

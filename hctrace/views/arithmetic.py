@@ -22,6 +22,7 @@ from hctrace.views.titles import get_height_name
 
 FORMS = ("both", "definition", "shortcut")
 DEFINITION_PHRASES = frozendict(
+    custom="by calling your function with the members' indices, counted from 0",
     weighted="halving each original entry once for every merge that either end has had",
     centroid="from centroid to centroid",
     median="from center to center",
@@ -72,6 +73,8 @@ def build_merge_arithmetic(step: MergeRecord, others: np.ndarray, form: str) -> 
     trace = step.trace
     if not definitions.has_definition(trace):
         form = "shortcut"
+    elif trace.linkage.function:  # it has no update rule
+        form = "definition"
     elif step.increase is not None:
         yield from _build_ward_height(step, step.increase, is_detailed=form != "shortcut")
     if trace.height_scale == "half":

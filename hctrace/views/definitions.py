@@ -16,6 +16,7 @@ from hctrace.formatting.expressions import (
     build_sum,
     to_expression,
 )
+from hctrace.formatting.numbers import format_integers
 
 MAX_PAIR_TERMS = 25  # every pair between the two halves of a ten-object problem
 MAX_POINT_TERMS = 8
@@ -45,8 +46,10 @@ def build_definition_equation(trace: MergeTraceRecord, a: int, b: int, entry: fl
             stages = _build_ward_stages(trace, a, b)
         case "centers":
             stages = _build_center_stages(trace, a, b)
+        case "function":
+            stages = [_build_function_call(trace, a, b)]
         case _:
-            stages = [_build_pair_aggregate(trace, a, b)]
+            stages = [_build_pair_aggregate(trace, a, b, entry)]
     return build_equation(build_entry_symbol(trace, a, b), *stages, entry)
 
 
@@ -111,8 +114,15 @@ def zero_rounding_errors(values: np.ndarray) -> np.ndarray:
     return np.where(abs(values) < 1e-13 * abs(values).max(), 0, values)
 
 
-def _build_pair_aggregate(trace: MergeTraceRecord, a: int, b: int) -> Expression:
-    """Build the minimum, maximum or mean over the pairs of members of `a` and `b`."""
+def _build_function_call(trace: MergeTraceRecord, a: int, b: int) -> Expression:
+    """Build the call of the user's linkage function, such as `radius(distances, [0, 1], [4])`."""
+    members = (trace.tree.get_members(node).tolist() for node in (a, b))
+    arguments = ", ".join(f"[{format_integers(rows, MAX_POINT_TERMS)}]" for rows in members)
+    return to_expression(f"{trace.linkage.function_name}(distances, {arguments})")
+
+
+def _build_pair_aggregate(trace: MergeTraceRecord, a: int, b: int, entry: float) -> Expression:
+    """Build the minimum, maximum or mean, `entry`, over the pairs of members of `a` and `b`."""
     pair_count = int(trace.tree.size[a] * trace.tree.size[b])
     rows, columns = (trace.tree.get_members(node)[:MAX_PAIR_TERMS] for node in (a, b))
     values = trace.get_entries(rows, columns).ravel()[:MAX_PAIR_TERMS]
@@ -125,7 +135,10 @@ def _build_pair_aggregate(trace: MergeTraceRecord, a: int, b: int) -> Expression
         return build_sum(terms, pair_count, "pairs")
     if trace.linkage.basis == "mean":
         return build_sum(values, pair_count, "pairs") / pair_count
-    return build_call(trace.linkage.basis, abbreviate_list(values, pair_count, "pairs"))
+    operands = abbreviate_list(values, pair_count, "pairs")
+    if entry not in operands:  # an abbreviated list still shows the pair that gives the result
+        operands[-2] = entry
+    return build_call(trace.linkage.basis, operands)
 
 
 def _build_center_stages(trace: MergeTraceRecord, a: int, b: int) -> list[Expression]:

@@ -41,6 +41,11 @@ class StoredTrace(NamedTuple):
 
 def format_json(trace: TraceRecord) -> str:
     """Format the input and the tree, with one field per line."""
+    if trace.method == "custom":
+        raise InputError(
+            "to_json cannot store a linkage function, from which the tables are recomputed. "
+            "Save the tree with to_newick, to_linkage or to_frame."
+        )
     data, tree = trace.data, trace.tree
     fields: dict[str, object] = {
         "format": FORMAT,

@@ -13,6 +13,9 @@ HEIGHT_NAMES = frozendict(
 
 def get_method_name(trace: TraceRecord) -> str:
     """Return `Ward linkage`, `DIANA` or the like."""
+    if isinstance(trace, MergeTraceRecord) and trace.linkage.function:
+        name = trace.linkage.function_name
+        return "Your linkage" if name == "linkage" else f"Your linkage ({name})"
     return SPLIT_METHOD_NAMES.get(trace.method, f"{trace.method.title()} linkage")
 
 

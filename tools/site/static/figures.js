@@ -3,6 +3,8 @@ function openFigure(image) {
   const dialog = document.createElement("dialog");
   dialog.className = "figure-dialog";
   dialog.style.setProperty("--aspect-ratio", image.naturalWidth / image.naturalHeight);
+  const fullWidth = image.getAttribute("width") ?? image.naturalWidth;
+  dialog.style.setProperty("--full-width", `${fullWidth}px`);
   dialog.append(
     Object.assign(document.createElement("button"), { textContent: "Close" }),
     Object.assign(new Image(), { src: image.src, alt: image.alt }),

@@ -30,6 +30,7 @@ NOTEBOOK_METADATA = {
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 WIDGET_VIEW_MIME_TYPE = "application/vnd.jupyter.widget-view+json"
+CONTROL_PLACEHOLDER = "*Run the cell to get its controls.*"
 CELL_TIMEOUT_SECONDS = 300
 MEMORY_POLL_SECONDS = 0.05
 
@@ -70,7 +71,7 @@ def find_errors(notebook: NotebookNode) -> list[str]:
 
 
 def normalize_notebook(notebook: NotebookNode) -> None:
-    """Derive cell ids from the sources, and remove metadata that varies between runs."""
+    """Derive cell ids from the sources, and keep only what is valid without the kernel."""
     notebook.metadata = nbformat.from_dict(NOTEBOOK_METADATA)
     notebook.nbformat_minor = 5
     source_counts: Counter[str] = Counter()
@@ -80,17 +81,19 @@ def normalize_notebook(notebook: NotebookNode) -> None:
         cell.id = digest.hexdigest()[:8]
         for key in ("execution", "collapsed", "scrolled", "trusted"):
             cell.metadata.pop(key, None)
+        if "check" in cell.metadata.get("tags", ()):  # nbconvert ignores `source_hidden`
+            cell.metadata["transient"] = {"remove_source": True}
     for output in get_outputs(notebook):
         data = output.get("data", {})
-        data.pop(WIDGET_VIEW_MIME_TYPE, None)  # refers to a model in a kernel that has exited
-        if "text/html" in data:  # the HTML embeds the same image, with its alt text
-            data.pop("image/png", None)
-            output.metadata.pop("image/png", None)
+        view = data.pop(WIDGET_VIEW_MIME_TYPE, None)  # refers to a model in the exited kernel
+        if view and data.get("text/plain"):  # a plain ipywidgets control, which has no snapshot
+            data["text/markdown"] = CONTROL_PLACEHOLDER
 
 
 def execute_and_measure_memory(notebook: NotebookNode) -> int:
     """Execute `notebook` and return the kernel's peak sampled resident memory, in bytes."""
-    samples, finished = [0], threading.Event()
+    samples = [0]
+    finished = threading.Event()
 
     def sample_memory() -> None:
         while not finished.wait(MEMORY_POLL_SECONDS):

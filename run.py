@@ -56,7 +56,12 @@ if is_testing:
     command = [python, "-m", "pytest", "--nbval", "--nbval-current-env"] + parallel + sys.argv[2:]
 else:
     lesson = "--LabApp.default_url=/lab/tree/notebooks/00-start-here.ipynb"
-    command = [python, "-m", "jupyterlab", lesson] + sys.argv[1:]
+    # JupyterLab restores live widgets after a reload only in a trusted notebook.
+    program = (
+        "from hctrace.cli.course import trust_lessons; trust_lessons(); "
+        "import runpy; runpy.run_module('jupyterlab', run_name='__main__', alter_sys=True)"
+    )
+    command = [python, "-c", program, lesson] + sys.argv[1:]
 
 if os.name != "nt":
     os.execv(python, command)

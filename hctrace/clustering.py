@@ -147,7 +147,7 @@ def divide(
     array([12.,  4.,  1.])
     """
     method = validate_choice(method, SPLIT_METHODS, "top-down method")
-    _reject_similarities(data, "divide")
+    _reject_similarities(data, "A top-down method")
     data = coerce_data(data)
     validate_size(len(data), max_points)
     metric, distances, splitter = prepare_splitter(data, method, resolve_metric(data, metric, p))
@@ -224,15 +224,14 @@ def validate_height_scale(height_scale: str, linkage: Linkage, data: Data) -> st
     height_scale = validate_choice(height_scale, HEIGHT_SCALES, "height scale")
     if height_scale == "half" and (linkage.squared or isinstance(data, SimilarityTable)):
         raise InputError(
-            'height_scale="half" is for distances under single, complete, average or weighted '
-            "linkage."
+            'The "half" scale is for distances under single, complete, average or weighted linkage.'
         )
     if height_scale == "squared" and not linkage.squared:
-        raise InputError('height_scale="squared" is for Ward, centroid and median linkage only.')
+        raise InputError('The "squared" scale is for Ward, centroid and median linkage only.')
     if height_scale != "increase":
         return height_scale
     if linkage.basis != "variance":
-        raise InputError('height_scale="increase" is for Ward linkage only.')
+        raise InputError('The "increase" scale is for Ward linkage only.')
     if isinstance(data, DistanceTable) and data.is_euclidean is False:
         raise InputError(
             "No set of points has exactly these distances, so there is no sum of squares to "
@@ -244,10 +243,9 @@ def validate_height_scale(height_scale: str, linkage: Linkage, data: Data) -> st
 
 def _reject_similarities(data: Data, subject: str) -> None:
     if isinstance(data, SimilarityTable):
-        raise InputError(
-            f"{subject} needs points or distances, got a SimilarityTable. Convert it with "
-            "DistanceTable(table.self_similarity - table.values, table.labels)."
-        )
+        error = InputError(f"{subject} needs points or distances, got similarities.")
+        error.add_note("Use DistanceTable(table.self_similarity - table.values, table.labels).")
+        raise error
 
 
 def _resolve_choices(

@@ -3,11 +3,18 @@
 import os
 import shutil
 import subprocess
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 
-from tests.support.jupyterlab import CHROMIUM_PATH, Lab, create_page, open_browser, start_server
+from tests.support.jupyterlab import (
+    CHROMIUM_PATH,
+    Lab,
+    create_page,
+    hide_event_loop,
+    open_browser,
+    start_server,
+)
 
 
 def require_program(path, name):
@@ -24,6 +31,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker("browser")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    with nullcontext() if item.get_closest_marker("browser") else hide_event_loop():
+        return (yield)
+
+
 @pytest.fixture(scope="session")
 def jupyter_server():
     require_program(CHROMIUM_PATH, "chromium")
@@ -31,25 +44,30 @@ def jupyter_server():
         yield server
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def chromium():
-    # One per test: Playwright holds an event loop, which other tests' kernel clients also need.
     require_program(CHROMIUM_PATH, "chromium")
     with open_browser() as browser:
         yield browser
 
 
+@pytest.fixture(scope="session")
+def shared_lab(jupyter_server, chromium):
+    return Lab(jupyter_server, chromium)
+
+
 @pytest.fixture
-def lab(jupyter_server, chromium):
+def lab(shared_lab):
     """JupyterLab in a browser: see `Lab`."""
-    with closing(Lab(jupyter_server, chromium)) as opened_lab:
-        yield opened_lab
+    yield shared_lab
+    shared_lab.reset()
 
 
 @pytest.fixture
 def browser_page(chromium):
     """A plain page, for HTML that must work with no server."""
-    return create_page(chromium)
+    with closing(create_page(chromium)) as page:
+        yield page
 
 
 @pytest.fixture

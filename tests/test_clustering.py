@@ -129,5 +129,5 @@ def test_meaningless_combinations_are_refused(data, linkage, height_scale, messa
 
 
 def test_divide_refuses_similarities():
-    with pytest.raises(InputError, match="got a SimilarityTable"):
+    with pytest.raises(InputError, match="got similarities"):
         divide(SIMILARITIES)

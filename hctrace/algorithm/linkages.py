@@ -148,7 +148,7 @@ def get_linkage(name: str | LinkageFunction, is_similarity: bool = False) -> Lin
         return linkage
     if linkage.squared:
         raise InputError(
-            f'linkage="{name}" needs Euclidean distances, got similarities. '
+            f"{linkage.name.title()} linkage needs Euclidean distances, got similarities. "
             "Use single, complete, average or weighted linkage."
         )
     # The closest pair has the largest similarity, so min and max are exchanged.

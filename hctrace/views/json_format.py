@@ -15,9 +15,7 @@ import numpy as np
 from hctrace.algorithm.merge_records import MergeTraceRecord
 from hctrace.algorithm.records import TraceRecord
 from hctrace.algorithm.tree import Tree
-from hctrace.data.arrays import to_float_array
-from hctrace.data.columns import Selection
-from hctrace.data.labels import validate_names
+from hctrace.data.arrays import to_float_array, validate_names
 from hctrace.data.metrics import Metric
 from hctrace.data.points import Points
 from hctrace.data.table import DistanceTable, ProximityTable, SimilarityTable
@@ -156,7 +154,9 @@ def _parse_points(fields: dict[str, Any], notes: tuple[str, ...]) -> Points:
     }
     names = validate_names(n, fields["labels"]), validate_names(width, fields["columns"], "columns")
     is_standardized = fields.get("is_standardized") is True
-    return Points(Selection(values, *names, left_out, notes, is_standardized=is_standardized))
+    return Points.from_fields(
+        values, *names, left_out=left_out, notes=notes, is_standardized=is_standardized
+    )
 
 
 def _encode_column(cells: np.ndarray) -> list[object]:

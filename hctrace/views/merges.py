@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from hctrace.algorithm.merge_records import MergeRecord
-from hctrace.data.table_display import find_tied_cells
+from hctrace.data.table import find_tied_cells
 from hctrace.formatting.blocks import Legend, Paragraph, Table, TableGroup
 from hctrace.formatting.numbers import format_number
 from hctrace.formatting.triangles import build_legend, build_triangle

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,26 +11,40 @@ import numpy as np
 lazy import pandas as pd
 lazy from numpy.typing import ArrayLike
 
-from hctrace.data.labels import deduplicate_names
-from hctrace.data.numerals import is_text
+from hctrace.data.arrays import deduplicate_names
 from hctrace.data.points import Points
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.files import FilePath, write_file
+from hctrace.formatting.names import format_names
+
+# A sign, then digits with no operator or function: -1.5e-3, -€5, +44 (0)20 7946 0001.
+SIGNED_DIGITS = re.compile(r"[-+\s]*[$€£¥₹]?[\d\s.,'()]*([eE][-+]?\d+)?\s*[%€]?")
 
 
 def escape_formula(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula, such as `=1+1`."""
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and is_text(text)
-    return f"'{text}" if is_formula else text
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{text}" if is_formula and not SIGNED_DIGITS.fullmatch(text) else text
 
 
 def format_csv(rows: Iterable[Iterable[object]], separator: str = ",", end: str = "\r\n") -> str:
-    """Return `rows` as CSV, with formulas escaped."""
+    """Return `rows` as CSV. Formulas are escaped, with a UserWarning that lists them."""
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator=end).writerows(
-        [escape_formula(str(cell)) for cell in row] for row in rows
-    )
+    writer = csv.writer(text, delimiter=separator, lineterminator=end)
+    formulas = []
+    for row in rows:
+        cells = list(map(str, row))
+        escaped_cells = list(map(escape_formula, cells))
+        writer.writerow(escaped_cells)
+        if escaped_cells != cells:
+            formulas += [cell for cell in cells if escape_formula(cell) != cell]
+    if formulas:
+        warnings.warn(
+            f"The CSV has an apostrophe before {format_names([*dict.fromkeys(formulas)], 3)}, "
+            "which a spreadsheet would otherwise run as a formula.",
+            stacklevel=4,
+        )
     return text.getvalue()
 
 
@@ -78,7 +94,7 @@ def build_labelled_frame(data: Points | ProximityTable, assignments: ArrayLike) 
         for name, cells in data.left_out.items():
             frame[_get_unused_name(name, frame)] = cells
     else:
-        frame, indices = data.source_rows.load_frame(), data.source_rows.indices
+        frame, indices = data.source_rows.to_frame(), data.source_rows.indices
         if frame.index.names != [None] or not frame.index.equals(pd.RangeIndex(len(frame))):
             frame = _reset_index(frame)
     clusters = pd.Series(pd.array(np.asarray(assignments)), indices).reindex(range(len(frame)))

@@ -3,10 +3,11 @@
 import ast
 import importlib
 import inspect
+import re
 import subprocess
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
+from importlib.metadata import packages_distributions, requires
 
 import pytest
 from packaging.requirements import Requirement
@@ -76,15 +77,32 @@ def test_the_declared_dependencies_are_exactly_those_imported_or_launched():
     libraries = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names - {"hctrace"}
     distributions = packages_distributions()
     imported = {canonicalize_name(distributions[name][0]) for name in libraries}
-    assert {dependency.name for dependency in DEPENDENCIES} == imported | {"jupyterlab"}
+    assert {dependency.name for dependency in DEPENDENCIES} == imported | {"jupyterlab", "pygments"}
 
 
-def test_every_dependency_is_pinned_within_its_range():
-    lines = (ROOT / "requirements.txt").read_text("utf-8").splitlines()
-    pins = dict(line.split("==") for line in lines if "==" in line)
-    assert {"ipywidgets", "jupyterlab", "matplotlib", "nbval", "numpy"} <= pins.keys()
-    for dependency in DEPENDENCIES:
-        assert pins[dependency.name] in dependency.specifier
+def test_every_direct_and_indirect_dependency_is_locked_within_its_range():
+    text = (ROOT / "requirements.txt").read_text("utf-8")
+    pins = dict(re.findall(r"^([\w-]+)==(\S+)", text, re.MULTILINE))
+    assert "://" not in text
+    assert {"appnope", "pywinpty", "nbval"} <= pins.keys()  # macOS and Windows are covered
+    pending, visited = list(DEPENDENCIES), set()
+    for requirement in pending:
+        name = canonicalize_name(requirement.name)
+        assert pins[name] in requirement.specifier
+        if name not in visited:
+            visited.add(name)
+            indirect = map(Requirement, requires(name) or ())
+            pending += [item for item in indirect if not item.marker or item.marker.evaluate()]
+
+
+def test_a_traceback_shows_the_source_line_without_escape_codes(tmp_path):
+    command = [sys.executable, "-m", "IPython", f"--ipython-dir={tmp_path}", "--colors=neutral"]
+    result = subprocess.run(
+        [*command, "-c", "count = 5\npair = [B, 5]"], capture_output=True, text=True, check=False
+    )
+    visible_text = re.sub(r"\x1b\[[\d;]*m", "", result.stdout)
+    assert "----> 2 pair = [B, 5]" in visible_text
+    assert "^[" not in visible_text
 
 
 def test_mypy_knows_the_public_names_and_their_types(tmp_path):

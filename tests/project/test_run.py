@@ -1,4 +1,4 @@
-"""run.py, in a project that has nothing to download, and the files that it try_install from."""
+"""run.py, in a project that has nothing to download."""
 
 import ast
 import json
@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.paths import ROOT
 
-# Stands in for JupyterLab and pytest: says how it was parse_launch.
+# A stub of JupyterLab and pytest, which prints its environment and arguments.
 ECHO_SCRIPT = (
     "import json, sys; print(json.dumps([sys.prefix, *sys.argv])); sys.exit('--fail' in sys.argv)"
 )
@@ -25,6 +25,9 @@ def project(tmp_path_factory):
     (directory / "requirements.txt").write_text("--no-index\n")
     for name in ("jupyterlab.py", "pytest.py"):
         (directory / name).write_text(ECHO_SCRIPT)
+    (directory / "hctrace/cli").mkdir(parents=True)
+    (directory / "hctrace/__init__.py").touch()
+    (directory / "hctrace/cli/course.py").write_text("def trust_lessons(): print('Trusted')")
     return directory
 
 
@@ -44,6 +47,7 @@ def test_it_opens_lesson_0_from_the_venv_and_passes_arguments_on(project):
     assert prefix.samefile(project / ".venv")
     assert (program, rest) == ("jupyterlab", ["--port", "9999"])
     assert lesson.endswith("/lab/tree/notebooks/00-start-here.ipynb")
+    assert "Trusted" in result.stdout
     assert "test tools" not in result.stdout
 
 

@@ -11,9 +11,9 @@ from hctrace.views.saving import build_labelled_frame, escape_formula, labelled_
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
-    for text in ["=1+1", "+A1", "-1+1", "@SUM(A1)", "\t=1"]:
+    for text in ["=1+1", "+A1", "-1+1", "@SUM(A1)", "\t=1", "+1-202-555", "-(1)*2"]:
         assert escape_formula(text) == "'" + text
-    for text in ["-3", "-2,5", "-1e-3", "-", "a=b", ""]:
+    for text in ["-3", "-2,5", "-1e-3", "-", "a=b", "", "+44 20 7946 0001", "+44 (0)20", "-€5"]:
         assert escape_formula(text) == text
 
 
@@ -31,7 +31,9 @@ def test_a_file_is_replaced_only_on_request(tmp_path):
 def test_the_original_rows_come_back_as_typed():
     text = "id;cluster;w\n0001;Köln;-1,50\n0002;=1+1;\n0003;x;2\n"
     points = read_points(io.BytesIO(text.encode("cp1252")), missing="drop").standardized()
-    assert labelled_csv(points, [1, 2]).decode().splitlines() == [
+    with pytest.warns(UserWarning, match='an apostrophe before "=1\\+1", which'):
+        content = labelled_csv(points, [1, 2])
+    assert content.decode().splitlines() == [
         "\ufeffid;cluster;w;cluster (2)",
         "0001;Köln;-1,50;1",
         "0002;'=1+1;;",
@@ -46,7 +48,8 @@ def test_rows_of_a_frame_an_array_and_a_table():
     assert list(frame) == ["w"]
     assert list(build_labelled_frame(Points([5, 7]), [0, 1])) == ["label", "x", "cluster"]
     table = DistanceTable([3], ["=a", "b"])
-    assert labelled_csv(table, ["A", "B"]).endswith(b"label,cluster\r\n'=a,A\r\nb,B\r\n")
+    with pytest.warns(UserWarning, match="apostrophe"):
+        assert labelled_csv(table, ["A", "B"]).endswith(b"label,cluster\r\n'=a,A\r\nb,B\r\n")
     with pytest.raises(InputError, match="2 objects but 3"):
         build_labelled_frame(table, [0, 1, 2])
 

@@ -5,16 +5,13 @@ from typing import Any
 import anywidget
 import traitlets
 
-from hctrace.errors import format_arguments
 from hctrace.formatting.document import Document
 from hctrace.formatting.numbers import format_number
 from hctrace.formatting.templating import render_template
 from hctrace.widgets.panel import Panel
 from hctrace.widgets.viewer import STATIC_DIRECTORY
 
-TEMPLATE_GLOBALS = frozendict(
-    Document=Document, format_arguments=format_arguments, format_number=format_number
-)
+TEMPLATE_GLOBALS = frozendict(Document=Document, format_number=format_number)
 
 
 class FormView(anywidget.AnyWidget):

@@ -3,6 +3,7 @@
 import os
 from base64 import b64encode
 from collections.abc import Sequence
+from itertools import count, filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,11 @@ import traitlets
 
 from hctrace.algorithm.linkages import LINKAGES
 from hctrace.clustering import Data, agglomerate
-from hctrace.data.kinds import DataKindError
 from hctrace.data.metrics import validate_metric_input
 from hctrace.data.points import Points, coerce_data
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError, format_arguments
-from hctrace.files import FilePath, expand_path, write_file
+from hctrace.files import FilePath, expand_path, is_same_file, write_file
 from hctrace.formatting.blocks import Block, Paragraph, Table
 from hctrace.formatting.document import Document
 from hctrace.formatting.numbers import format_count
@@ -27,9 +27,11 @@ from hctrace.views.arithmetic import describe_geometry
 from hctrace.views.saving import labelled_csv
 from hctrace.widgets.cut_explorer import CutExplorer
 from hctrace.widgets.form import FormPanel
-from hctrace.widgets.sources import Source
+from hctrace.widgets.sources import DataSource
+from hctrace.widgets.suggestions import build_choices
 
 INTRODUCTION = "Upload a CSV, text or Excel file of points, distances or similarities."
+METRICS = ("euclidean", "manhattan", "chebyshev", "cosine", "correlation", "hamming", "jaccard")
 
 type Summary = tuple[str, Sequence[Block], Sequence[Block]]  # a sentence, a preview and notes
 
@@ -56,10 +58,10 @@ def own_data(source: FilePath | Data | None = None) -> OwnData:
     if source is None:
         return OwnData(None)
     if isinstance(source, str | os.PathLike):
-        return OwnData(Source(Path(source).name, os.fspath(source)))
+        return OwnData(DataSource(Path(source).name, os.fspath(source)))
     data = coerce_data(source)
     validate_size(len(data))
-    return OwnData(Source("your data", data))
+    return OwnData(DataSource("your data", data))
 
 
 class OwnData(FormPanel):
@@ -69,21 +71,22 @@ class OwnData(FormPanel):
     until something is clustered.
     """
 
-    KINDS, LINKAGES, MAX_UPLOAD_BYTES = READERS, LINKAGES, MAX_BYTES
-    METRICS = ("euclidean", "manhattan", "chebyshev", "cosine", "correlation", "hamming", "jaccard")
+    MENUS = frozendict(kind=READERS, linkage=LINKAGES, metric=METRICS)
+    MAX_UPLOAD_BYTES = MAX_BYTES
     cut: Any = traitlets.Instance(Cut, allow_none=True)
     points = traitlets.Any(read_only=True)
 
-    def __init__(self, source: Source | None) -> None:
+    def __init__(self, source: DataSource | None) -> None:
         super().__init__("own_data.html", "own_data_export.html")
         self.add_class("hctrace-own-data")
-        self.source = self.applied_source = Source("", "")
+        self.source = self.applied_source = DataSource("", "")
         self.settings = {"linkage": "ward", "metric": "euclidean", "scaling": "as measured"}
         self.explorer: CutExplorer | None = None
         self.data: Points | ProximityTable | None = None
         self.columns: dict[str, bool] = {}
         self.summary: Summary = (INTRODUCTION, [], [])
-        self.path = self.options_text = self.output_name = ""
+        self.choices: dict[str, DataSource] = {}  # the buttons under an error, by label
+        self.path = self.options_text = self.column_filter = self.output_name = ""
         self.error_message = self.save_status = ""
         if source:
             self._load_source(source)
@@ -99,8 +102,10 @@ class OwnData(FormPanel):
     @property
     def code(self) -> str:
         """Python code that repeats the choices."""
-        trace, cut = self.trace, self.cut
-        data = "data.standardized()" if self._is_standardized else "data"
+        trace = self.trace
+        cut = self.cut
+        is_standardized = trace.metric and self._applied_settings["scaling"] == "standardized"
+        data = "data.standardized()" if is_standardized else "data"
         metric = "" if trace.metric in (None, "euclidean") else f", metric={trace.metric!r}"
         level = f"k={cut.k}" if cut.requested_height is None else f"height={cut.requested_height!r}"
         call = f"hctrace.agglomerate({data}, {trace.method!r}{metric})"
@@ -117,32 +122,45 @@ class OwnData(FormPanel):
             case ["upload_chunk"]:
                 self._upload += value
             case ["upload_end"]:
-                content, self._upload = bytes(self._upload), bytearray()
-                self._load_source(Source(value, content))
-            case ["path" | "options_text" | "output_name"]:
+                content = bytes(self._upload)
+                self._upload.clear()
+                self._load_source(DataSource(value, content))
+            case ["path" | "options_text" | "column_filter"]:
                 setattr(self, name, value)
+            case ["output_name"] if value != self.output_name:
+                self.output_name = value
+                self.save_status = ""
             case ["submit"] if value == "output_name":
                 self._save_labels()
+            case ["save_as"]:
+                self.output_name = value
+                self._save_labels()
+            case ["replace"] if value == self.output_name:
+                self._save_labels(overwrite=True)
             case ["submit"] if (path := self.path.strip().strip('"')) and path != source.content:
-                self._load_source(Source(Path(path).name, path))
+                self._load_source(DataSource(Path(path).name, path))
             case ["submit"] if source.name:
                 self._load_source(source.parse_options(self.options_text))
             case ["kind"]:
-                self._load_source(source.add_options(value))
-            case ["suggestion"] if int(value) < len(self.suggestions):
-                options = dict(self.suggestions[int(value)])
-                self._load_source(source.add_options(options.pop("kind", None), **options))
+                self._load_source(source.change_kind(value))
+            case ["choice"] if value in self.choices:
+                self._load_source(self.choices[value])
             case ["column", column]:
-                self.columns[column] = value
-                if not (columns := [*filter(self.columns.get, self.columns)]):
-                    raise InputError("Select at least one column.")
-                self._load_source(source.add_options(columns=columns))
-            case ["linkage" | "metric" | "scaling"]:
+                self._select_columns({column: value})
+            case ["all_columns"]:
+                self._select_columns(dict.fromkeys(self.find_columns(), value == "select"))
+            case ["linkage" | "metric" | "scaling"] if self.data is not None:
                 self.settings = self.settings | {name: value}
-                self._load_source(source)
+                self._update_clustering(self.data)
             case ["revert"]:
                 self.settings = self._applied_settings
                 self._load_source(self.applied_source)
+
+    def find_columns(self) -> list[str]:
+        """Return the columns whose names contain `column_filter`, with an exact match first."""
+        text = self.column_filter.strip().casefold()
+        matches = (name for name in self.columns if text in name.casefold())
+        return sorted(matches, key=lambda name: name.casefold() != text)
 
     def get_output_path(self) -> Path:
         """Return `output_name` as the path of a CSV file."""
@@ -163,59 +181,85 @@ class OwnData(FormPanel):
         summary, preview, notes = self.summary
         return Document([Paragraph(summary), *preview, *notes])
 
-    def _load_source(self, source: Source) -> None:
-        self.source, self.data, self.error_message = source, None, ""
+    def _load_source(self, source: DataSource) -> None:
+        if source.name != self.source.name:
+            self.column_filter = ""
+        self.source = source
         self.path = source.content if isinstance(source.content, str) else ""
         self.options_text = format_arguments(source.options)
-        self.suggestions: list[dict[str, Any]] = []
+        self.columns = source.list_columns()
+        self.choices = {}
+        self.data = None
         try:
             self.data = source.read_data()
-            self._cluster_data(self.data)
-            self.summary = build_summary(source.name, self.data, self.trace)
         except InputError as error:
             self.error_message = f"{source.name}: {error.message}"
-            if isinstance(error, DataKindError):
-                self.suggestions.append({"kind": error.kind})
-            if self.data is None:  # the suggestions are arguments of the reader
-                self.suggestions += error.suggestions
-        self.columns = source.list_columns()
-        if used := getattr(self.data, "columns", source.options.get("columns")):
+            if isinstance(columns := source.options.get("columns"), list):
+                self.columns = {name: name in columns for name in self.columns}
+            self.choices = build_choices(error, source, self._get_selected_columns())
+            return
+        if isinstance(self.data, Points):
+            used = set(self.data.columns)
             self.columns = {name: name in used for name in self.columns}
+        self._update_clustering(self.data)
+
+    def _get_selected_columns(self) -> list[str]:
+        return [name for name, is_selected in self.columns.items() if is_selected]
+
+    def _select_columns(self, changes: dict[str, bool]) -> None:
+        self.columns |= changes
+        if not (columns := self._get_selected_columns()):
+            raise InputError("Select at least one column.")
+        self._load_source(self.source.add_options(columns=columns))
+
+    def _update_clustering(self, data: Points | ProximityTable) -> None:
+        try:
+            self._cluster_data(data)
+        except InputError as error:
+            self.error_message = f"{self.source.name}: {error.message}"
+        else:
+            self.error_message = ""
+            self.summary = build_summary(self.source.name, data, self.trace)
 
     def _cluster_data(self, data: Points | ProximityTable) -> None:
         validate_size(len(data))
-        settings, metric = dict(self.settings), None
+        settings = self.settings = dict(self.settings)
         if type(data) is not (Points if self.points is None else type(self.points)):
             # Ward linkage assumes Euclidean distances, which few tables hold.
             settings["linkage"] = "ward" if isinstance(data, Points) else "average"
         if LINKAGES[settings["linkage"]].squared:
             settings["metric"] = "euclidean"
-        self.settings = settings
-        is_standardized = isinstance(data, Points) and settings["scaling"] == "standardized"
+        metric = None
         if isinstance(data, Points):
-            data = data.standardized() if is_standardized else data
-            validate_metric_input(data, metric := settings["metric"])
-        k, height, old_heights = 2, None, None
+            metric = settings["metric"]
+            data = data.standardized() if settings["scaling"] == "standardized" else data
+            validate_metric_input(data, metric)
+        k = 2
+        height = old_heights = None
         if self.cut and self.applied_source.name == self.source.name:
-            k, height = min(self.cut.k, len(data)), self.cut.requested_height
+            k = min(self.cut.k, len(data))
+            height = self.cut.requested_height
             old_heights = self.trace.heights.tolist()
         else:
             stem = Path(self.source.name).stem if self.source.is_file else "data"
             self.output_name = f"{stem}-clusters.csv"
-        if self.cut and len(self.points) ** 2 + len(data) ** 2 > MAX_POINTS**2:
-            self._replace_explorer(None)  # two distance stores of this size would exceed 2 GB
+        if self.explorer and len(self.points) ** 2 + len(data) ** 2 > MAX_POINTS**2:
+            self.explorer.close()  # two distance stores of this size would exceed 2 GB
+            self._set_explorer(None)
         trace = agglomerate(data, settings["linkage"], metric=metric)
-        self.applied_source, self._applied_settings = self.source, settings
-        self._is_standardized = is_standardized
+        self.applied_source = self.source
+        self._applied_settings = settings
         keeps_height = height is not None and trace.heights.tolist() == old_heights
         cut = trace.cut(height=height) if keeps_height else trace.cut(k=k)
-        self._replace_explorer(CutExplorer(cut))
-
-    def _replace_explorer(self, explorer: CutExplorer | None) -> None:
         if self.explorer:
-            self.explorer.close()
-        self.explorer, (inputs, export) = explorer, self.forms.values()
-        self.set_children(*filter(None, (inputs, explorer, export)))
+            self.explorer.show_cut(cut)
+        else:
+            self._set_explorer(CutExplorer(cut))
+
+    def _set_explorer(self, explorer: CutExplorer | None) -> None:
+        self.explorer = explorer
+        input_form, export_form = self.forms.values()
+        self.set_children(*filter(None, (input_form, explorer, export_form)))
         self.cut = explorer.cut if explorer else None
         if explorer:
             explorer.observe(lambda change: setattr(self, "cut", change.new), "cut")
@@ -232,15 +276,21 @@ class OwnData(FormPanel):
         self.save_status = ""  # its download link holds the labels of the previous cut
         self.render_forms()
 
-    def _save_labels(self) -> None:
-        path, content = self.get_output_path(), labelled_csv(self.points, self.cut.assignments)
+    def _save_labels(self, *, overwrite: bool = False) -> None:
+        path = self.get_output_path()
+        content = labelled_csv(self.points, self.cut.assignments)
         self.encoded_csv = b64encode(content).decode()
+        self.unused_path = None
+        self.is_input = is_same_file(path, self.applied_source.path)
         try:
             if not (path.is_file() and path.read_bytes() == content):
-                write_file(path, content)
+                write_file(path, content, overwrite=overwrite and not self.is_input)
             self.save_status = f'Saved your rows, with a cluster column, as "{path}".'
         except InputError as error:
             self.save_status = f"Not saved. {error.message}"
+            if error.suggestions:  # the file exists
+                paths = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+                self.unused_path = next(filterfalse(os.path.lexists, paths))
 
 
 def build_summary(name: str, data: Points | ProximityTable, trace: MergeTrace) -> Summary:

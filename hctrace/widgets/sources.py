@@ -11,9 +11,11 @@ from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError, format_arguments
 from hctrace.readers.reading import READERS, list_columns
 
+FILE_OPTIONS = ("header", "separator", "decimal", "encoding", "sheet")
+
 
 @dataclass(frozen=True)
-class Source:
+class DataSource:
     """A path, an upload's bytes or data from Python, with a key of READERS and its arguments."""
 
     name: str
@@ -26,15 +28,22 @@ class Source:
         """Whether `content` needs a reader."""
         return isinstance(self.content, str | bytes)
 
-    def add_options(self, kind: str | None = None, /, **options: Any) -> Self:
-        """Return a copy with `kind` and `options` set, less what that reader does not take."""
-        kind = kind or self.kind
-        reader: Any = READERS[kind]
-        parameters = list(inspect.signature(reader).parameters)[1:]
+    @property
+    def path(self) -> str:
+        """The path that `format_code` reads, which for an upload is its name."""
+        return self.content if isinstance(self.content, str) else self.name
+
+    def add_options(self, /, **options: Any) -> Self:
+        """Return a copy with these arguments of its reader."""
+        parameters = list(inspect.signature(READERS[self.kind]).parameters)[1:]
         if unknown := options.keys() - parameters:
             raise InputError(f"Unknown option {min(unknown)}. Options: {', '.join(parameters)}.")
-        kept = {name: value for name, value in self.options.items() if name in parameters}
-        return replace(self, kind=kind, options=kept | options)
+        return replace(self, options=self.options | options)
+
+    def change_kind(self, kind: str) -> Self:
+        """Return a copy for the reader of `kind`, without the options that choose cells."""
+        options = {name: value for name, value in self.options.items() if name in FILE_OPTIONS}
+        return replace(self, kind=kind, options=options)
 
     def parse_options(self, text: str) -> Self:
         """Return a copy whose options are the Python keyword arguments in `text`."""
@@ -50,8 +59,7 @@ class Source:
     def read_data(self) -> Points | ProximityTable:
         """Read the data. A path is read on every call, as the file may have been corrected."""
         if isinstance(self.content, str | bytes):
-            reader: Any = READERS[self.kind]
-            return reader(self.content, **self.options)
+            return READERS[self.kind](self.content, **self.options)
         if isinstance(self.content, Points) and self.options:
             return self.content.select(self.options["columns"])
         return self.content
@@ -69,6 +77,6 @@ class Source:
             select = f".select({self.options['columns']!r})" if self.options else ""
             return f"data = source{select}  # source: your {type(self.content).__name__}"
         is_upload = isinstance(self.content, bytes)
-        arguments = [repr(self.name if is_upload else self.content), format_arguments(self.options)]
+        arguments = [repr(self.path), format_arguments(self.options)]
         code = f"data = hctrace.read_{self.kind}({', '.join(filter(None, arguments))})"
         return f"# First put the file in the notebook's directory.\n{code}" if is_upload else code

@@ -1,5 +1,6 @@
 """The own-data widget, from Python and in JupyterLab."""
 
+import re
 from base64 import b64decode
 from pathlib import Path
 
@@ -9,10 +10,11 @@ from playwright.sync_api import expect
 from scipy.cluster.hierarchy import linkage
 from scipy.stats import zscore
 
-from hctrace import InputError, datasets, read_points
-from hctrace.errors import format_arguments
+from hctrace import InputError, datasets
 from hctrace.readers.cells import MAX_BYTES
-from hctrace.widgets import own_data
+from hctrace.readers.reading import READERS
+from hctrace.widgets import own_data, sources
+from hctrace.widgets.suggestions import build_choices
 from tests.support.forms import (
     assert_fits_window,
     find_control,
@@ -25,6 +27,10 @@ from tests.support.forms import (
 from tests.support.paths import FIXTURES
 
 TREES = "tree,soil,width,height\nOak,clay,1,1\nElm,clay,2,3\nAsh,sand,9,7\nYew,sand,12,15\n"
+GAPS = "n,a,b\np,1,\nq,2,3\nr,5,9\n"
+YEARS = "2001,2002\n1.5,2\n3,4.5\n"
+COMMAS = "n;a\np;1,234\nq;2,345\n"
+TOTALS = "n,a,b\np,1,7\nq,2,4\nr,6,9\nTotal,9,20\n"
 
 
 @pytest.fixture(autouse=True)
@@ -82,26 +88,71 @@ def test_cut_and_points_are_observable():
     assert sorted(changed_names) == ["cut", "points"]
 
 
+def list_choices(widget):
+    return [button.text for button in parse_forms(widget).select("button[name=choice]")]
+
+
 @pytest.mark.parametrize(
-    "content",
+    ("content", "label", "values"),
     [
-        "n,a,b\np,1,\nq,2,3\nr,5,9\n",
-        "2001,2002\n1.5,2\n3,4.5\n7,1\n",
-        "n;a\np;1,234\nq;2,345\n",
-        "n,a,b\np,1,7\nq,2,4\nr,6,9\ns,3,1\nTotal,12,21\n",
-        TREES.replace("9,7", "9,7 m"),
+        (GAPS, "Leave out the rows with empty cells", [[2, 3], [5, 9]]),
+        (GAPS, "Fill each empty cell with its column's mean", [[1, 6], [2, 3], [5, 9]]),
+        (YEARS, "Read the first row as names", [[1.5, 2], [3, 4.5]]),
+        (YEARS, "Read the first row as data", [[2001, 2002], [1.5, 2], [3, 4.5]]),
+        (COMMAS, "Take the comma as the decimal mark", [[1.234], [2.345]]),
+        (COMMAS, "Take the point as the decimal mark", [[1234], [2345]]),
+        (TOTALS, "Leave out line 5", [[1, 7], [2, 4], [6, 9]]),
+        (TOTALS, "Keep every row", [[1, 7], [2, 4], [6, 9], [9, 20]]),
+        (TREES.replace("9,7", "9,7 m"), 'Leave out "height"', [[1], [2], [9], [12]]),
     ],
 )
-def test_each_suggestion_is_a_button_that_reads_like_read_points(content):
-    with pytest.raises(InputError, match="Pass") as caught:
-        read_points(content.encode())
-    for suggestion in caught.value.suggestions:
-        widget = upload_file(own_data(), content)
-        assert caught.value.message in get_text(widget)
-        press_button(widget, format_arguments(suggestion))
-        expected = read_points(content.encode(), **suggestion)
-        assert widget.points.values.tolist() == expected.values.tolist()
-        assert_code_reproduces_cut(widget)
+def test_suggestion_does_what_its_button_says(content, label, values):
+    widget = upload_file(own_data(), content)
+    press_button(widget, label)
+    assert widget.points.values.tolist() == values
+    assert_code_reproduces_cut(widget)
+
+
+def test_class_column_can_be_left_out_or_used():
+    frame = datasets.iris().to_frame().assign(target=np.repeat([0, 1, 2], 50))
+    for label, column_count in [('Leave out "target"', 4), ('Cluster on "target" too', 5)]:
+        widget = upload_file(own_data(), frame.to_csv(index=False))
+        assert len(list_choices(widget)) == 2
+        press_button(widget, label)
+        assert widget.points.columns == tuple(frame.columns[:column_count])
+
+
+@pytest.mark.parametrize("kind", READERS)
+def test_every_suggestion_for_the_sample_files_has_its_own_wording(kind):
+    button_count = 0
+    for path in sorted((FIXTURES / "files").iterdir()):
+        source = sources.DataSource(path.name, str(path), kind)
+        try:
+            source.read_data()
+        except InputError as error:
+            choices = build_choices(error, source, list(source.list_columns()))
+            expected_count = len(error.suggestions) + len(getattr(error, "kinds", ()))
+            assert len(choices) == expected_count, path.name
+            assert not [label for label in choices if re.search(r"^Use |[=\[]", label)]
+            button_count += len(choices)
+    assert button_count > 0
+
+
+def test_settings_do_not_read_the_file_again(monkeypatch):
+    widget = upload_file(own_data(), TREES)
+    explorer = widget.explorer
+    monkeypatch.setattr(sources, "READERS", {})
+    monkeypatch.setattr(sources, "list_columns", None)
+    for label, value in [
+        ("Linkage", "single"),
+        ("Metric", "manhattan"),
+        ("Scaling", "standardized"),
+    ]:
+        set_control(widget, label, value)
+    expected = linkage(zscore([(1, 1), (2, 3), (9, 7), (12, 15)]), "single", "cityblock")
+    assert widget.trace.heights == pytest.approx(expected[:, 2])
+    assert widget.explorer is explorer
+    assert explorer.trace is widget.trace
 
 
 @pytest.mark.parametrize(
@@ -122,7 +173,7 @@ def test_table_is_offered_to_its_own_reader(content, kind, heights):
 def test_sheet_is_chosen_by_button_and_changed_in_the_options():
     content = (FIXTURES / "files" / "two_sheets.xlsx").read_bytes()
     widget = upload_file(own_data(), content, "book.xlsx")
-    press_button(widget, "sheet='Trees'")
+    press_button(widget, 'Read the sheet "Trees"')
     assert widget.points.columns == ("width", "height")
     set_control(widget, "Options", "sheet='Distances'", press_enter=True)
     set_control(widget, "It holds", "distances")
@@ -203,10 +254,17 @@ def test_oversized_input_is_rejected_before_it_is_read():
     assert f"The limit is {MAX_BYTES:,}" in widget.alert.value
 
 
-def test_columns_without_a_checkbox_stay_selected():
-    widget = own_data(np.random.default_rng(0).random((5, 200)))
+def test_any_column_of_a_wide_table_can_be_selected():
+    widget = own_data(np.random.default_rng(0).random((5, 2000)))
     set_control(widget, "x1", False)
-    assert len(widget.points.columns) == 199
+    assert len(widget.points.columns) == 1999
+    press_button(widget, "Clear 2000")
+    set_control(widget, "Find columns", "X1987")
+    set_control(widget, "x1987", True)
+    assert widget.points.columns == ("x1987",)
+    set_control(widget, "Find columns", "x150")
+    press_button(widget, "Select 11")
+    assert widget.points.columns == ("x150", *(f"x150{digit}" for digit in range(10)), "x1987")
 
 
 def test_save_is_idempotent_and_never_overwrites():
@@ -228,6 +286,41 @@ def test_save_is_idempotent_and_never_overwrites():
     assert Path("trees.csv").read_text() == TREES
 
 
+def test_second_save_offers_a_new_name_or_replacement():
+    def count_clusters(name):
+        return len({line[-1] for line in Path(name).read_text().splitlines()[1:]})
+
+    widget = upload_file(own_data(), TREES)
+    press_button(widget, "Save")
+    Path("trees-clusters-2.csv").write_text("mine")
+    widget.cut = widget.trace.cut(k=3)
+    press_button(widget, "Save")
+    press_button(widget, "Save as trees-clusters-3.csv")
+    assert (count_clusters("trees-clusters.csv"), count_clusters("trees-clusters-3.csv")) == (2, 3)
+
+    widget.cut = widget.trace.cut(k=4)
+    press_button(widget, "Save")
+    assert count_clusters("trees-clusters-3.csv") == 3
+    press_button(widget, "Replace it")
+    assert count_clusters("trees-clusters-3.csv") == 4
+
+    # The name is edited, and the old button is pressed before the form is rendered again.
+    set_control(widget, "Save the labels as", "trees-clusters-2.csv")
+    send_event(widget, "replace", "trees-clusters-3.csv")
+    assert Path("trees-clusters-2.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize("is_upload", [True, False])
+def test_input_file_cannot_be_replaced(is_upload):
+    Path("trees.csv").write_text(TREES)
+    widget = upload_file(own_data(), TREES) if is_upload else own_data("./trees.csv")
+    set_control(widget, "Save the labels as", "trees.csv", press_enter=True)
+    assert "Save as trees-2.csv" in get_text(widget)
+    assert "Replace it" not in get_text(widget)
+    send_event(widget, "replace", "trees.csv")
+    assert Path("trees.csv").read_text() == TREES
+
+
 def test_own_data_in_jupyterlab(lab, tmp_path):
     path = tmp_path / "trees.csv"
     path.write_text(TREES.replace("soil", "<i>$a$</i>").replace("Yew", "$b$") + "Fir,sand,,2\n")
@@ -241,7 +334,7 @@ def test_own_data_in_jupyterlab(lab, tmp_path):
 
     choose_file()
     expect(panel.get_by_role("alert")).to_contain_text('"Fir"')
-    panel.get_by_role("button", name="missing='drop'").press("Enter")
+    panel.get_by_role("button", name="Leave out the rows with empty cells").press("Enter")
     expect(panel.get_by_label("Options")).to_have_value("missing='drop'")
     expect(panel.get_by_label("<i>$a$</i>")).not_to_be_checked()
     panel.get_by_role("checkbox", name="height").press("Space")

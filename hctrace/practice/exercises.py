@@ -8,7 +8,7 @@ from typing import Any
 from hctrace.errors import InputError
 from hctrace.formatting.numbers import format_count, format_number
 from hctrace.practice.grading.parsing import quote_answer, read_cluster, read_number, to_list
-from hctrace.practice.grading.rounding import is_overrounded, is_rounding_of
+from hctrace.practice.grading.precision import Precision
 from hctrace.practice.verdict import Verdict, is_incomplete
 from hctrace.trace import Cut
 
@@ -51,9 +51,10 @@ def check_number(
     *,
     why: str = "",
     hint: str = "",
+    decimals: int | None = None,
     tolerance: float | None = None,
 ) -> Verdict:
-    """Check a number. It may be rounded, unless `expected` is an integer.
+    """Check a number. An integer, such as a count, must be exact unless `decimals` is given.
 
     Parameters
     ----------
@@ -67,8 +68,10 @@ def check_number(
         Appended to "Correct".
     hint : str, optional
         Appended to the message for any other wrong value.
+    decimals : int, optional
+        As for `check`. By default 2, or enough for three significant digits of `expected`.
     tolerance : float, optional
-        The largest absolute error, in place of the rounding rule.
+        The largest absolute error, in place of the rule that `decimals` sets.
 
     Examples
     --------
@@ -77,19 +80,21 @@ def check_number(
     """
     if not (verdict := check_that(answer, (lambda text: [read_number(text)], ""))):
         return verdict
-    value, mistakes = read_number(answer), mistakes or {}
+    value = read_number(answer)
+    mistakes = mistakes or {}
 
     def is_match(target: float) -> bool:
-        if tolerance is not None or float(target).is_integer():
+        if tolerance is not None or (decimals is None and math.isclose(target, round(target))):
             return math.isclose(value, target, abs_tol=tolerance or 1e-12)
-        return is_rounding_of(value, target) or math.isclose(value, target, rel_tol=1e-3)
+        return Precision.from_values([target], decimals).is_right(value, target)
 
     matches = filter(is_match, (expected, *mistakes))
     nearest = min(matches, key=lambda target: round(abs(target - value), 9), default=None)
     if nearest is not None:
         return Verdict(True, why) if nearest == expected else Verdict(False, mistakes[nearest])
-    if not float(expected).is_integer() and is_overrounded(value, expected):
-        return Verdict(False, f"{format_number(value)} is near. Keep more decimal places.")
+    precision = Precision.from_values([expected], decimals)
+    if precision.is_imprecise(value, expected):
+        return Verdict(False, f"It is not {value:g}. {precision.describe_imprecision()}")
     direction = "large" if value > expected else "small"
     return Verdict(False, f"{format_number(value)} is too {direction}. {hint}".strip())
 
@@ -121,7 +126,8 @@ def check_choice(
     """
     if is_incomplete(answer):
         return Verdict(None)
-    choice, explanations = _normalize_option(answer), explanations or {}
+    choice = _normalize_option(answer)
+    explanations = explanations or {}
     messages = {_normalize_option(option): text for option, text in explanations.items()}
     if choice == _normalize_option(right_option):
         return Verdict(True, why or messages.get(choice, ""))
@@ -154,7 +160,8 @@ def check_partition(answer: object, cut: Cut, *, why: str = "") -> Verdict:
     >>> hctrace.practice.check_partition("1 | 2 3", cut)
     Not quite. 2 and 3 are not in one cluster at this cut.
     """
-    labels, answer = cut.trace.labels, answer.clusters if isinstance(answer, Cut) else answer
+    labels = cut.trace.labels
+    answer = answer.clusters if isinstance(answer, Cut) else answer
     if not (verdict := check_that(answer, (lambda text: read_partition(text, labels), ""))):
         return verdict
     clusters = read_partition(answer, labels)

@@ -55,7 +55,7 @@ def check_function(
         `(left, right, height)` for each merge, where `left` and `right` are collections of row
         indices. Raising NotImplementedError means not answered yet. There is no timeout.
     linkage : str
-        Any linkage that `agglomerate` accepts.
+        The name of a linkage.
     inputs : iterable of DistanceTable or points, optional
         The test data. By default, seven tables of 2 to 10 objects, one with a tie.
     why : str, optional
@@ -73,7 +73,8 @@ def check_function(
     for data in _build_default_inputs(linkage) if inputs is None else inputs:
         distances = get_initial_values(agglomerate(data, linkage))
         n = len(distances)
-        table, context = DistanceTable(distances.copy(), range(n)), f"On {n} objects"
+        table = DistanceTable(distances.copy(), range(n))
+        context = f"On {n} objects"
         if n <= 7:
             rows = " / ".join(" ".join(map(format_number, distances[i, :i])) for i in range(1, n))
             context += f" (the table below its diagonal, row by row: {rows})"
@@ -114,7 +115,7 @@ def _describe_exception(error: Exception) -> str:
 def _describe_failure(report: Report, steps: list[Any], n: int) -> str:
     """Describe the first mistake in terms of the function's return value."""
     first = report.mistakes[0]
-    if first.kind in ("missing", "omitted-step", "extra-steps") and len(steps) != n - 1:
+    if first.kind in ("missing", "extra-steps") and len(steps) != n - 1:
         return f"your code returns {len(steps)} merges, not {n - 1}. Check when its loop ends."
     left, right, height = steps[first.step - 1]
     is_parsed = all(report.steps[first.step - 1][:2])

@@ -2,8 +2,8 @@
 
 from hctrace.formatting.blocks import Block, Equations, Paragraph
 from hctrace.formatting.triangles import build_triangle
-from hctrace.practice.grading.error_models import describe_rule
-from hctrace.practice.grading.splinters import DIAMETER_RULE, MOVE_RULE, SEED_RULE
+from hctrace.practice.grading.rules import describe_rule
+from hctrace.practice.grading.splits import DIAMETER_RULE, SPLINTER_RULE
 from hctrace.trace import Merge, MergeTrace, Split, Step
 from hctrace.views.arithmetic import build_update_formula
 from hctrace.views.titles import format_step_title
@@ -14,18 +14,19 @@ def build_hints(step: Step) -> list[list[Block]]:
     answer: list[Block] = [Paragraph(format_step_title(step) + ".")]
     if isinstance(step, Split):
         state = f"Split {step.trace.get_name(step.node)}. Its seed is {step.seed}."
-        return [[Paragraph(f"{DIAMETER_RULE} {SEED_RULE} {MOVE_RULE}")], [Paragraph(state)], answer]
+        return [[Paragraph(f"{DIAMETER_RULE} {SPLINTER_RULE}")], [Paragraph(state)], answer]
     assert isinstance(step, Merge)
-    trace, table = step.trace, step.before
+    trace = step.trace
+    table = step.before
     extreme = "largest" if trace.is_similarity else "smallest"
     rule = f"The two clusters with the {extreme} entry in the table merge."
     method: list[Block] = [Paragraph(rule)]
     if step.number > 1:
         text = f"First work out the row for the last merge. {describe_rule(trace.linkage)}"
         method += [Paragraph(text), *build_rule_blocks(trace)]
-    values, caption = table.values, "The table before this step"
-    if trace.linkage.squared and trace.height_scale == "distance":
-        values, caption = values**2, "Squared distances before this step"
+    is_squared = trace.linkage.squared and trace.height_scale == "distance"
+    values = table.values**2 if is_squared else table.values
+    caption = f"{'Squared distances' if is_squared else 'The table'} before this step"
     closest = table.next_pair if step.number == 1 else ()
     triangle = build_triangle(table.labels, values, closest=closest, caption=caption)
     return [method, [triangle], answer]

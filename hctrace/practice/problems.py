@@ -1,8 +1,8 @@
 """Problems to work by hand: an instructor's own, or generated from a seed."""
 
 import math
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
 from random import Random
 from string import ascii_uppercase
 
@@ -17,12 +17,13 @@ from hctrace.errors import InputError
 from hctrace.formatting.blocks import Block, Equations, Heading, Paragraph, Table
 from hctrace.formatting.document import Displayable, Document
 from hctrace.formatting.expressions import build_equation, to_expression
-from hctrace.formatting.numbers import format_number
-from hctrace.formatting.triangles import build_triangle
+from hctrace.formatting.numbers import format_count, format_number
 from hctrace.practice.grading import grader
-from hctrace.practice.grading.error_models import describe_height
+from hctrace.practice.grading.marks import describe_marking_rule
+from hctrace.practice.grading.precision import Precision
 from hctrace.practice.grading.report import Report
-from hctrace.practice.grading.splinters import DIAMETER_RULE, MOVE_RULE, SEED_RULE
+from hctrace.practice.grading.rules import describe_height
+from hctrace.practice.grading.splits import DIAMETER_RULE, SPLINTER_RULE
 from hctrace.practice.hints import build_rule_blocks
 from hctrace.practice.screening import is_fair_problem
 from hctrace.trace import MergeTrace, Step, Trace
@@ -30,8 +31,10 @@ from hctrace.validation import validate_choice, validate_integer
 from hctrace.views.distance_arithmetic import METRIC_DEFINITIONS, explain_distance
 from hctrace.views.documents import build_solution
 from hctrace.views.titles import get_method_name, get_metric_name
+from hctrace.views.tree_diagram import build_tree_diagram
 
-MIN_PROBLEM_SIZE, MAX_PROBLEM_SIZE = 4, 10  # objects in a generated problem
+MIN_PROBLEM_SIZE = 4  # objects in a generated problem
+MAX_PROBLEM_SIZE = 10
 MAX_ATTEMPT_COUNT = 20_000
 MERGE_TASK = "Merge until {}. For each step, give the two clusters and the height."
 SPLIT_TASK = (
@@ -47,11 +50,14 @@ class Problem(Displayable):
     Parameters
     ----------
     method : str
-        Any linkage that `agglomerate` accepts, or "diana".
+        The name of a linkage, or "diana".
     data : DistanceTable, SimilarityTable or Points
         What the student is given: 2 to 60 objects.
-    metric, height_scale, k
-        As for `check`.
+    metric, height_scale, k, decimals
+        As for `check`. `precision.decimals` holds the number of places in effect.
+    digits : int, default 6
+        A given number with more than `digits` + 2 significant digits is rounded to `digits`, or
+        to one decimal place if that is finer. The rounded number is printed and graded.
     show_formula : bool, default True
         Whether a worksheet states the update formula.
     seed : int, optional
@@ -71,19 +77,36 @@ class Problem(Displayable):
     metric: Metric | None = None
     height_scale: str = "distance"
     k: int | None = None
+    decimals: int | None = None
+    digits: int = 6
     show_formula: bool = True
     seed: int | None = None
     trace: Trace = field(init=False)
     step_count: int = field(init=False)
+    precision: Precision = field(init=False)
 
     def __post_init__(self) -> None:
-        trace = grader.build_trace(self.data, self.method, self.metric, self.height_scale)
-        object.__setattr__(self, "trace", trace)
-        object.__setattr__(self, "step_count", grader.count_steps(trace, self.k))
-        for name in ("method", "data", "metric"):  # the trace holds their canonical forms
-            object.__setattr__(self, name, getattr(trace, name))
+        self._set_trace(self.data)
+        values = self.data.values
+        printed = np.vectorize(lambda value: float(self._format_given(value)))(values)
+        prints_squares = self.points is None and self._has_integer_squares
+        if not (prints_squares or np.allclose(printed, values, rtol=1e-12, atol=0)):
+            columns = {"columns": self.data.columns} if isinstance(self.data, Points) else {}
+            self._set_trace(type(self.data)(printed, self.labels, **columns))
 
-    @cached_property
+    def _set_trace(self, data: ProximityTable | Points) -> None:
+        trace = grader.build_trace(data, self.method, self.metric, self.height_scale)
+        # The trace holds the canonical forms of the arguments.
+        vars(self).update(trace=trace, method=trace.method, data=trace.data, metric=trace.metric)
+        vars(self)["step_count"] = grader.count_steps(trace, self.k)
+        vars(self)["precision"] = Precision.from_values(trace.heights, self.decimals)
+
+    def _format_given(self, value: float) -> str:
+        """Format a given number. Rounding could leave a table without any sum of squares."""
+        is_exact = self.points is None and self.height_scale == "increase"
+        return format_number(value, 13 if is_exact else self.digits)
+
+    @property
     def table(self) -> ProximityTable:
         """The given table, or the plain distances between the given points."""
         if isinstance(self.data, ProximityTable):
@@ -119,7 +142,7 @@ class Problem(Displayable):
     def _has_integer_squares(self) -> bool:
         """Whether the question and its solution are shorter to write in squared distances."""
         values = self.table.values
-        is_integer = [np.allclose(v, v.round(), rtol=0, atol=1e-9) for v in (values, values**2)]
+        is_integer = [np.allclose(v, v.round(), rtol=1e-14, atol=0) for v in (values, values**2)]
         return self.is_squared and is_integer == [False, True]
 
     @property
@@ -140,30 +163,60 @@ class Problem(Displayable):
             task = SPLIT_TASK.format(goal or "every object is alone")
         if self.points is not None:
             task += f" Use {get_metric_name(self.trace)} distance."
-        is_small = any(0 < abs(x) < 0.1 for x in (*self.table.values.flat, *self.trace.heights))
-        digits = "three significant digits" if is_small else "two decimal places"
-        return f"{task} Keep {digits}, or give exact values."
+        task += f" Keep {format_count(self.precision.decimals, 'decimal place')}"
+        square_decimals = self.precision.for_squares.decimals
+        if self.is_squared and self.height_scale == "distance" and square_decimals > 2:
+            task += f" ({square_decimals} in squares)"
+        caution = " Do not round a distance or a centroid before you square it."
+        return f"{task}, or give exact values.{caution if self.is_squared else ''}"
+
+    @property
+    def marking_rule(self) -> list[str]:
+        """The rule that gives the mark, as paragraphs to print."""
+        return describe_marking_rule(self.precision)[: 2 if self.method == "diana" else 3]
 
     def check(self, answer: object) -> Report:
         """Grade `answer`, which has the form that `hctrace.practice.check` takes."""
-        return grader.grade_answer(self.trace, answer, self.step_count)
+        return grader.grade_answer(self.trace, answer, self.step_count, self.precision)
+
+    def find_indistinguishable_linkages(self) -> list[str]:
+        """Return the other linkages whose solution gets full marks on this problem.
+
+        Examples
+        --------
+        >>> problem = hctrace.practice.Problem("average", hctrace.Points([0, 1, 4]))
+        >>> problem.find_indistinguishable_linkages()
+        ['weighted', 'centroid', 'median']
+        """
+        names = []
+        for name in () if self.method == "diana" else LINKAGES:
+            with suppress(InputError):  # the linkage does not suit the data or the scale
+                steps = grader.build_trace(self.data, name, self.metric, self.height_scale).steps
+                report = self.check([(step.left, step.right, step.height) for step in steps])
+                names += [name] if name != self.method and report.score == 1 else []
+        return names
 
     def build_given_table(self) -> Table:
         """Return the points or the table, with no cell marked."""
         if self.points is not None:
             columns = zip(self.points.columns, self.points.values.T.tolist(), strict=True)
-            rows = [[name, *map(format_number, values)] for name, values in columns]
+            rows = [[name, *map(self._format_given, values)] for name, values in columns]
             return Table(["", *self.labels], rows, "Points")
-        if self._has_integer_squares:
-            return build_triangle(self.labels, self.table.values**2, caption="Squared distances")
+        values = self.table.values
         caption = "Similarities" if self.is_similarity else "Distances"
-        return build_triangle(self.labels, self.table.values, caption=caption)
+        if self._has_integer_squares:
+            values = (values**2).round()
+            caption = "Squared distances"
+        rows = [
+            [self.labels[i], *map(self._format_given, row[: i + 1])] for i, row in enumerate(values)
+        ]
+        return Table(["", *self.labels], rows, caption)
 
     def build_rule_blocks(self) -> list[Block]:
         """Return the method in words, and its update formula if `show_formula` is true."""
         ties = "If there is a tie, choose either."
         if not isinstance(self.trace, MergeTrace):
-            return [Paragraph(f"{DIAMETER_RULE} {SEED_RULE} {MOVE_RULE} {ties}")]
+            return [Paragraph(f"{DIAMETER_RULE} {SPLINTER_RULE} {ties}")]
         quantity = "similarity" if self.is_similarity else "distance"
         adjective = "most similar" if self.is_similarity else "closest"
         text = (
@@ -185,15 +238,20 @@ class Problem(Displayable):
     def solution(self) -> Document:
         """Return every step with its table and arithmetic, and the dendrogram."""
         k = self.k or 1
-        _title, *working, diagram = build_solution(self.trace, "shortcut", k).blocks
-        if self._has_integer_squares and self.height_scale == "distance":
-            squared = agglomerate(self.data, self.method, height_scale="squared")
+        uses_squares = self._has_integer_squares and self.height_scale == "distance"
+        trace = (
+            agglomerate(self.data, self.method, height_scale="squared")
+            if uses_squares
+            else self.trace
+        )
+        _title, *working, diagram = build_solution(trace, "shortcut", k).blocks
+        if uses_squares:
             roots = [
                 build_equation(f"height {number}", to_expression(height**2).take_root(), height)
                 for number, height in enumerate(self.trace.heights[: self.step_count], 1)
             ]
-            working = [*build_solution(squared, "shortcut", k).blocks[1:-1]]
             working += [Heading("The heights"), Equations(roots)]
+            diagram = build_tree_diagram(self.trace, k)
         if self.points is not None and self.metric in METRIC_DEFINITIONS:  # one entry, as a model
             a, b = self.labels[:2]
             working[:0] = explain_distance(self.points, a, b, str(self.metric)).blocks
@@ -203,12 +261,12 @@ class Problem(Displayable):
 def make_problem(
     method: str, n: int = 6, seed: int | None = None, *, kind: str = "table", ties: bool = False
 ) -> Problem:
-    """Generate a problem in which rounding changes no merge, and the usual wrong rules show.
+    """Generate a problem in which rounding changes no merge, and a wrong rule changes a height.
 
     Parameters
     ----------
     method : str
-        Any linkage that `agglomerate` accepts, or "diana".
+        The name of a linkage, or "diana".
     n : int, default 6
         The number of objects, from 4 to 10. They are labeled A, B, C and so on.
     seed : int, optional
@@ -223,7 +281,8 @@ def make_problem(
     >>> hctrace.practice.make_problem("average", n=5, seed=7).title
     'Average linkage on 5 objects'
     """
-    method, kind = grader.resolve_method(method), validate_choice(kind, ("table", "points"), "kind")
+    method = grader.resolve_method(method)
+    kind = validate_choice(kind, ("table", "points"), "kind")
     n = validate_integer(n, MIN_PROBLEM_SIZE, MAX_PROBLEM_SIZE, "The number of objects")
     if ties not in (True, False):
         raise InputError(f"`ties` must be True or False, got {ties!r}.")
@@ -232,6 +291,7 @@ def make_problem(
     is_on_grid = kind == "points" or (method != "diana" and LINKAGES[method].squared)
     # These two methods have the most near ties, and larger numbers add little work to them.
     spread = 1.7 if n > 8 and method in ("single", "diana") else 1
+    labels = list(ascii_uppercase[:n])
     for _ in range(MAX_ATTEMPT_COUNT):
         if is_on_grid:
             grid = [[int(random() * (n + 6) * spread) for _ in "xy"] for _ in range(n)]
@@ -239,8 +299,7 @@ def make_problem(
         else:  # rounding up preserves the triangle inequality
             cloud = [[random() * (2 * n + 6) * spread for _ in "xyz"] for _ in range(n)]
             distances = [[float(math.ceil(math.dist(a, b))) for b in cloud] for a in cloud]
-        if is_fair_problem(distances, method, bool(ties)):
-            labels = list(ascii_uppercase[:n])
+        if is_fair_problem(distances, labels, method, bool(ties)):
             data = Points(grid, labels) if kind == "points" else DistanceTable(distances, labels)
             return Problem(method, data, seed=seed)
     raise InputError(f"No fair {method} problem of {n} objects was found. Try another seed or n.")

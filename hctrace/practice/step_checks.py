@@ -1,5 +1,6 @@
 """Exercise checks for one merge, one row, one table or all steps."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import combinations
 from typing import Any
@@ -9,10 +10,11 @@ from hctrace.data.metrics import Metric
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.formatting.numbers import format_number
-from hctrace.practice.grading.answers import AnswerStep
+from hctrace.practice.grading.answers import parse_step
 from hctrace.practice.grading.grader import check, grade_steps
 from hctrace.practice.grading.parsing import is_empty, read_labels, to_list
-from hctrace.practice.grading.rounding import RoundingInterval, is_rounding_of
+from hctrace.practice.grading.precision import Precision
+from hctrace.practice.grading.report import Mistake, ParsedStep, Report
 from hctrace.practice.verdict import Verdict, is_incomplete
 from hctrace.trace import Merge, Step
 
@@ -25,13 +27,14 @@ def check_steps(
     metric: Metric | None = None,
     height_scale: str = "distance",
     k: int | None = None,
+    decimals: int | None = None,
     why: str = "",
 ) -> Verdict:
     """Check every step, and report only the first mistake.
 
     Parameters
     ----------
-    answer, data, method, metric, height_scale, k
+    answer, data, method, metric, height_scale, k, decimals
         As for `check`.
     why : str, optional
         Appended to "Correct".
@@ -41,16 +44,25 @@ def check_steps(
     >>> hctrace.practice.check_steps([(1, 2, 1), None], [0, 1, 5], "single")
     Not answered yet. Step 2 is still to do.
     """
-    report = check(data, method, answer, metric=metric, height_scale=height_scale, k=k)
+    report = check(
+        data, method, answer, metric=metric, height_scale=height_scale, k=k, decimals=decimals
+    )
+    return build_verdict(report, answer, why)
+
+
+def build_verdict(report: Report, answer: object, why: str = "") -> Verdict:
+    """Reduce the `report` on `answer` to its first mistake, without the expected value."""
     if report.correct:
         return Verdict(True, why)
     first = report.mistakes[0]
-    if is_empty(answer) or (first.kind == "missing" and is_incomplete(answer)):
+    if is_empty(answer) or first.kind == "missing":
         return Verdict(None, f"Step {first.step} is still to do." if report.score else "")
     return Verdict(False, f"Step {first.step}: {first.message}")
 
 
-def check_merge(answer: object, step: Step, *, why: str = "") -> Verdict:
+def check_merge(
+    answer: object, step: Step, *, decimals: int | None = None, why: str = ""
+) -> Verdict:
     """Check one merge or DIANA split. Any tied choice is correct.
 
     Parameters
@@ -59,6 +71,8 @@ def check_merge(answer: object, step: Step, *, why: str = "") -> Verdict:
         `(left, right)`, `(left, right, height)`, or text such as "BD" or "AB | C".
     step : Step
         The step of the correct trace.
+    decimals : int, optional
+        As for `check`.
     why : str, optional
         Appended to "Correct".
 
@@ -79,14 +93,13 @@ def check_merge(answer: object, step: Step, *, why: str = "") -> Verdict:
     if len(parts) not in (2, 3) or (isinstance(answer, str) and len(parts) == 3):
         example = f'(["{labels[0]}"], ["{labels[1]}"])'
         return Verdict(False, f"Give two clusters, each as a list of labels: {example}.")
-    parsed = AnswerStep.parse(step.number, parts, labels)
-    grade_steps(step.trace, [parsed])
-    is_complete = parsed.left and parsed.right  # the height is optional
-    mistakes = [m for m in parsed.mistakes if m.kind != "missing" or not is_complete]
+    _, mistakes = _grade_step(parts, step, decimals)
     return Verdict(False, mistakes[0].message) if mistakes else Verdict(True, why)
 
 
-def check_row(answer: object, step: Merge, *, why: str = "") -> Verdict:
+def check_row(
+    answer: object, step: Merge, *, decimals: int | None = None, why: str = ""
+) -> Verdict:
     """Check the new row of a merge.
 
     Parameters
@@ -95,6 +108,8 @@ def check_row(answer: object, step: Merge, *, why: str = "") -> Verdict:
         The entries in table order, or a mapping from each other cluster to its entry.
     step : Merge
         The step of the correct trace.
+    decimals : int, optional
+        As for `check`.
     why : str, optional
         Appended to "Correct".
 
@@ -105,18 +120,32 @@ def check_row(answer: object, step: Merge, *, why: str = "") -> Verdict:
     """
     if is_incomplete(answer):
         return Verdict(None)
-    parsed = AnswerStep.parse(step.number, (step.left, step.right, None, answer), step.trace.labels)
-    grade_steps(step.trace, [parsed])
-    count = step.trace.tree.n - step.number - 1
-    if mistakes := [mistake for mistake in parsed.mistakes if mistake.kind != "missing"]:
+    parsed, mistakes = _grade_step((step.left, step.right, None, answer), step, decimals)
+    others = [{*cluster} for cluster in step.after.clusters if cluster != step.cluster]
+    count = len(others)
+    if mistakes:
         total = f" {len(mistakes)} of the {count} entries are wrong." if len(mistakes) > 1 else ""
         return Verdict(False, mistakes[0].message + total)
-    if count == 0 or len(parsed.row) < count:
+    keys = parsed.row if isinstance(parsed.row, dict) else others
+    if not others or not all(any(map(other.issuperset, keys)) for other in others):
         return Verdict(False, f"The new row has one entry for each other cluster: {count} in all.")
     return Verdict(True, why)
 
 
-def check_table(answer: Any, table: ProximityTable, *, why: str = "") -> Verdict:
+def _grade_step(
+    parts: Sequence[object], step: Step, decimals: int | None
+) -> tuple[ParsedStep, list[Mistake]]:
+    """Parse and grade `parts` as an answer to `step`, in which the height is optional."""
+    parsed, mistakes = parse_step(step.number, parts, step.trace.labels)
+    if parsed.left and parsed.right:
+        mistakes = [mistake for mistake in mistakes if mistake.kind != "missing"]
+    precision = Precision.from_values(step.trace.heights, decimals)
+    return parsed, mistakes + grade_steps(step.trace, step.number, [parsed], precision)[1]
+
+
+def check_table(
+    answer: Any, table: ProximityTable, *, decimals: int | None = None, why: str = ""
+) -> Verdict:
     """Check a whole table.
 
     Parameters
@@ -125,6 +154,8 @@ def check_table(answer: Any, table: ProximityTable, *, why: str = "") -> Verdict
         A square or a triangle, with its rows in the order of `table`.
     table : DistanceTable or SimilarityTable
         The correct table, such as `trace.table(1)`.
+    decimals : int, optional
+        As for `check`. By default 2, or enough for three significant digits of every entry.
     why : str, optional
         Appended to "Correct".
 
@@ -135,23 +166,22 @@ def check_table(answer: Any, table: ProximityTable, *, why: str = "") -> Verdict
     """
     if is_incomplete(answer):
         return Verdict(None)
-    names, expected = table.labels, table.values
+    names = table.labels
+    expected = table.values
     try:
         values = type(table)(answer, names).values
     except (TypeError, ValueError) as error:
         return Verdict(False, f"That cannot be read as a table for {', '.join(names)}. {error}")
     cells = list(combinations(range(len(names)), 2))
-    wrong_cells = []
-    for cell in cells:
-        # An integer entry needs no rounding, and a copy of another entry is not a truncation.
-        is_strict = expected[cell].is_integer() or values[cell] in expected
-        if not RoundingInterval.from_value(expected[cell]).admits_value(values[cell], is_strict):
-            wrong_cells.append(cell)
+    precision = Precision.from_values(expected.flat, decimals)
+    wrong_cells = [cell for cell in cells if not precision.is_right(values[cell], expected[cell])]
     if not wrong_cells:
         return Verdict(True, why)
     i, j = wrong_cells[0]
-    if all(is_rounding_of(values[cell], expected[cell] ** 2) for cell in cells):
+    if all(precision.for_squares.is_right(values[cell], expected[cell] ** 2) for cell in cells):
         cause = "These are the squared values. Take their square roots."
+    elif precision.is_imprecise(values[i, j], expected[i, j]):
+        cause = precision.describe_imprecision()
     elif table.new_row is None:
         cause = f"It is too {'large' if values[i, j] > expected[i, j] else 'small'}."
     elif table.new_row in (i, j):

@@ -32,8 +32,8 @@ class Verdict:
 
     @property
     def correct(self) -> bool:
-        """Whether `outcome` is True."""
-        return self.outcome is True
+        """Whether `outcome` is true."""
+        return bool(self.outcome)
 
     def __bool__(self) -> bool:
         return self.correct
@@ -42,7 +42,8 @@ class Verdict:
         return f"{TITLES[self.outcome]}. {self.message}".strip()
 
     def _repr_html_(self) -> str:
-        title, color = TITLES[self.outcome], RGB_COLORS[self.outcome]
+        title = TITLES[self.outcome]
+        color = RGB_COLORS[self.outcome]
         return (
             f'<div style="border-left:4px solid rgb({color});background-color:rgba({color},0.12);'
             f'padding:6px 10px;line-height:1.45"><b>{title}.</b> {escape_html(self.message)}</div>'

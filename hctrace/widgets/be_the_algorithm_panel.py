@@ -1,20 +1,20 @@
 """Be the algorithm: the learner picks each pair in the table, and types each new row."""
 
+from functools import partial
 from typing import Any
 
-import numpy as np
 import traitlets
 
 from hctrace.clustering import Data, agglomerate
-from hctrace.data.tolerance import get_tie_threshold
 from hctrace.errors import InputError
 from hctrace.formatting.blocks import Block, Heading, Paragraph
 from hctrace.formatting.document import Document
-from hctrace.formatting.numbers import format_number
 from hctrace.formatting.triangles import MAX_FULL_TABLE_SIZE, build_triangle
-from hctrace.practice.grading.error_models import describe_rule
+from hctrace.practice.grading.grader import validate_gradable
+from hctrace.practice.grading.precision import Precision
+from hctrace.practice.grading.rules import describe_rule
 from hctrace.practice.hints import build_rule_blocks
-from hctrace.practice.step_checks import check_row
+from hctrace.practice.step_checks import check_merge, check_row
 from hctrace.practice.verdict import Verdict
 from hctrace.trace import Merge, MergeTrace, Trace
 from hctrace.views.arithmetic import build_merge_arithmetic
@@ -32,7 +32,7 @@ def be_the_algorithm(data: Trace | Data, linkage: str | None = None) -> BeTheAlg
     data : MergeTrace, Points, DistanceTable, SimilarityTable or array-like
         Up to 12 objects. Pass a trace to choose the metric or `height_scale`.
     linkage : str, optional
-        Any linkage that `agglomerate` takes. Required unless `data` is a bottom-up trace.
+        The name of a linkage. Required unless `data` is a bottom-up trace.
 
     Returns
     -------
@@ -52,6 +52,7 @@ def be_the_algorithm(data: Trace | Data, linkage: str | None = None) -> BeTheAlg
         raise InputError('`linkage` is required unless `data` is a MergeTrace. See drill("diana").')
     if (n := data.tree.n) > MAX_FULL_TABLE_SIZE:
         raise InputError(f"`data` must have at most {MAX_FULL_TABLE_SIZE} objects, got {n:,}.")
+    validate_gradable(data)
     return BeTheAlgorithm(data)
 
 
@@ -65,11 +66,15 @@ class BeTheAlgorithm(FormPanel):
     trace = traitlets.Instance(MergeTrace)
     row = traitlets.List[str]()
     verdict = traitlets.Instance(Verdict, allow_none=True)
-    merge_count, mistake_count, reveal_count = traitlets.Int(), traitlets.Int(), traitlets.Int()
+    merge_count = traitlets.Int()
+    mistake_count = traitlets.Int()
+    reveal_count = traitlets.Int()
 
     def __init__(self, trace: MergeTrace) -> None:
         super().__init__("be_the_algorithm.html")
-        self._initial_trace, self.viewer = trace, Viewer()
+        self._initial_trace = trace
+        self.precision = Precision.from_values(trace.heights)
+        self.viewer = Viewer()
         self.set_children(*self.forms.values(), self.viewer)
         self.add_class("hctrace-side-by-side")
         self._restart()
@@ -105,7 +110,8 @@ class BeTheAlgorithm(FormPanel):
 
     def build_instructions(self) -> list[Block]:
         """Build the title and the current task."""
-        trace, name = self.trace, get_method_name(self.trace)
+        trace = self.trace
+        name = get_method_name(trace)
         if self.is_finished:
             text = f"Wrong tries: {self.mistake_count}. Times you were shown: {self.reveal_count}."
             return [Heading(f"{name}: finished"), Paragraph(f"One cluster is left. {text}")]
@@ -113,12 +119,12 @@ class BeTheAlgorithm(FormPanel):
         if not self.row:
             return [heading, Paragraph("Which two clusters merge next? Press their entry.")]
         task = f"Type the new row, for {trace.get_name(self.step.node)}."
-        if trace.linkage.squared:
-            task += " Expressions such as sqrt((9+16)/2) are accepted."
-            return [heading, Paragraph(task), *build_rule_blocks(trace)]
-        if trace.linkage.basis == "mean":
-            task += " Fractions such as 26/3 are accepted."
-        return [heading, Paragraph(task)]
+        if trace.linkage.basis in ("min", "max"):
+            return [heading, Paragraph(task)]
+        example = "sqrt((9+16)/2)" if trace.linkage.squared else "26/3"
+        task += f" Keep {self.precision.decimals} decimal places, or type an expression such as {example}."
+        formula = build_rule_blocks(trace) if trace.linkage.squared else ()
+        return [heading, Paragraph(task), *formula]
 
     def format_text(self) -> str:
         return self._build_question().to_text()
@@ -131,34 +137,42 @@ class BeTheAlgorithm(FormPanel):
         return Document([*self.build_instructions(), build_triangle(table.labels, table.values)])
 
     def _restart(self) -> None:
-        self.trace, self.row, self.verdict = self._initial_trace, [], None
+        self.trace = self._initial_trace
+        self.row = []
         self.merge_count = self.mistake_count = self.reveal_count = 0
-        self.explanation: list[Block] = []
+        self._show_feedback(None)
         self._wrong_entries: set[tuple[object, ...]] = set()
         self.viewer.show_tree(self.trace, 0)
 
     def _pick_pair(self, first: int, second: int) -> None:
-        trace, step, table = self.trace, self.step, self.step.before
-        pair, entry = (table.clusters[first], table.clusters[second]), table.values[first, second]
-        names = f"{table.labels[first]} and {table.labels[second]}"
-        if pair not in ((step.left, step.right), *step.ties):
+        trace = self.trace
+        table = self.step.before
+        pair = table.clusters[first], table.clusters[second]
+        entry = table.values[first, second]
+        shown = self.precision.format_number(entry)
+        if not check_merge(pair, self.step, decimals=self.precision.decimals):
             comparison = "larger" if trace.is_similarity else "smaller"
-            thresholds = get_tie_threshold(trace.sign * table.values)
-            count = np.tril(thresholds < trace.sign * entry, -1).sum()
-            others = "another entry is" if count == 1 else f"{count} other entries are"
-            message = f"The entry for {names} is {format_number(entry)}, and {others} {comparison}."
-            self._reject_answer(Verdict(False, f"The closest pair merges. {message}"), {pair})
+            message = f"The entry for {table.labels[first]} and {table.labels[second]} is {shown}"
+            verdict = Verdict(
+                False, f"The closest pair merges. {message}, and another entry is {comparison}."
+            )
+            self._reject_answer(verdict, {pair})
             return
-        message = f"{names} merge at height {format_number(step.height)}"
+        if pair in self.step.ties:
+            pairs = [(merge.left, merge.right) for merge in trace.steps[: self.merge_count]]
+            options: dict[str, Any] = {"metric": trace.metric, "height_scale": trace.height_scale}
+            choices = dict(enumerate([*pairs, pair], 1))
+            self.trace = agglomerate(trace.data, trace.method, choices=choices, **options)
+        step = self.step
+        names = " and ".join(map(self.trace.get_name, step.children))
+        message = f"{names} merge at height {self.precision.format_number(step.height)}"
         if trace.height_scale == "half":
-            message += f", half their distance of {format_number(entry)}"
-        if step.tied:
+            message += f", half their distance of {self.precision.format_number(step.entry)}"
+        if pair != (step.left, step.right):
+            message = f"That is close enough, but another pair is a little closer: {message}"
+        elif step.tied:
             message += ". It was a tie, so another choice would also have been right"
-        pairs = [(merge.left, merge.right) for merge in trace.steps[: self.merge_count]]
-        choices = dict(enumerate([*pairs, pair], 1))
-        options: dict[str, Any] = {"metric": trace.metric, "height_scale": trace.height_scale}
-        self.trace = agglomerate(trace.data, trace.method, choices=choices, **options)
-        self.verdict, self.explanation = Verdict(True, f"{message}."), []
+        self._show_feedback(Verdict(True, f"{message}."))
         self.viewer.show_tree(self.trace, step.number)
         self.row = [""] * (len(table) - 2)
         if not self.row:  # the last merge leaves no other cluster
@@ -166,7 +180,8 @@ class BeTheAlgorithm(FormPanel):
 
     def _check_row(self) -> None:
         step = self.step
-        verdict = check_row(self.row, step, why=describe_rule(self.trace.linkage))
+        check = partial(check_row, step=step, decimals=self.precision.decimals)
+        verdict = check(self.row, why=describe_rule(self.trace.linkage))
         if verdict.correct:
             self._finish_merge(verdict)
         elif verdict.outcome is None:
@@ -176,7 +191,7 @@ class BeTheAlgorithm(FormPanel):
             wrong_entries = {
                 (index, text)
                 for index, text in enumerate(self.row)
-                if not check_row([*exact[:index], text, *exact[index + 1 :]], step)
+                if not check([*exact[:index], text, *exact[index + 1 :]])
             }
             self._reject_answer(verdict, wrong_entries)
 
@@ -186,7 +201,7 @@ class BeTheAlgorithm(FormPanel):
         if not keys <= self._wrong_entries:
             self.mistake_count += 1
         self._wrong_entries |= keys
-        self.verdict, self.explanation = verdict, []
+        self._show_feedback(verdict)
 
     def _reveal_answer(self) -> None:
         step = self.step
@@ -195,9 +210,14 @@ class BeTheAlgorithm(FormPanel):
             self._finish_merge(None)
         else:
             self._pick_pair(*step.before.next_pair)
-            self.verdict, self.explanation = None, [Paragraph(f"{format_step_title(step)}.")]
+            self._show_feedback(None, Paragraph(f"{format_step_title(step)}."))
 
     def _finish_merge(self, verdict: Verdict | None) -> None:
         others = find_other_clusters(self.step, None)
-        self.explanation = list(build_merge_arithmetic(self.step, others, "shortcut"))
-        self.verdict, self.row, self.merge_count = verdict, [], self.merge_count + 1
+        self._show_feedback(verdict, *build_merge_arithmetic(self.step, others, "shortcut"))
+        self.row = []
+        self.merge_count += 1
+
+    def _show_feedback(self, verdict: Verdict | None, *explanation: Block) -> None:
+        self.verdict = verdict
+        self.explanation = explanation

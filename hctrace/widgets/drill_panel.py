@@ -1,21 +1,23 @@
 """The drill: one problem after another, with grading, hints and the worked solution."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import traitlets
 
+from hctrace.algorithm.linkages import LINKAGES
 from hctrace.data.table import SimilarityTable
 from hctrace.formatting.blocks import Block, Heading
 from hctrace.practice.grading.grader import METHODS
 from hctrace.practice.hints import build_hints
 from hctrace.practice.problems import MAX_PROBLEM_SIZE, MIN_PROBLEM_SIZE, Problem, make_problem
-from hctrace.practice.step_checks import check_steps
+from hctrace.practice.step_checks import build_verdict
 from hctrace.practice.verdict import Verdict
 from hctrace.validation import validate_choice
 from hctrace.widgets.form import FormPanel
 
-KINDS = ("table", "points", "similarities")
+DATA_KINDS = ("table", "points", "similarities")
 
 
 def drill(
@@ -38,8 +40,8 @@ def drill(
         The same seed gives the same problems. None starts from a random one.
     kind : {"table", "points", "similarities"}, default "table"
         What is given. Similarities need single, complete, average or weighted linkage.
-    height_scale : {"distance", "half"}, default "distance"
-        "half" asks for UPGMA's node heights. It needs distances and one of the same four linkages.
+    height_scale : {"distance", "half", "squared", "increase"}, default "distance"
+        As for `agglomerate`. Similarities and DIANA take only the default.
 
     Returns
     -------
@@ -60,11 +62,11 @@ def generate_problem(
     method: str, n: int, seed: int | None, kind: str, height_scale: str
 ) -> Problem:
     """Call `make_problem`, and convert its distances d to 1 - d / 100 for kind="similarities"."""
-    is_similarity = validate_choice(kind, KINDS, "kind") == "similarities"
+    is_similarity = validate_choice(kind, DATA_KINDS, "kind") == "similarities"
     problem = make_problem(method, n, seed, kind="table" if is_similarity else kind)
     if is_similarity:
         similarities = SimilarityTable((100 - problem.table.values) / 100, problem.labels)
-        problem = replace(problem, data=similarities)
+        problem = replace(problem, data=similarities, decimals=4)  # the same tolerance in d
     return replace(problem, height_scale=height_scale)
 
 
@@ -75,12 +77,6 @@ class Drill(FormPanel):
     `solved_count` counts the problems solved without the worked solution.
     """
 
-    MENUS = frozendict(
-        method=("Method", METHODS),
-        n=("Objects", [str(n) for n in range(MIN_PROBLEM_SIZE, MAX_PROBLEM_SIZE + 1)]),
-        kind=("Given", KINDS),
-        height_scale=("Heights", ("distance", "half")),
-    )
     problem = traitlets.Instance(Problem)
     answer = traitlets.List[list[str]]()
     verdict = traitlets.Instance(Verdict, allow_none=True)
@@ -101,12 +97,33 @@ class Drill(FormPanel):
             case ["hint"]:
                 self._show_hint()
             case ["solution"]:
-                self._is_countable, self.solution_html = False, self.problem.solution().to_html()
+                self._is_countable = False
+                self.solution_html = self.problem.solution().to_html()
             case _:
-                self.settings |= {name: value} if name in self.MENUS else {}
+                self.settings |= {name: value} if name in self.settings else {}
+                # A setting that the new choice rules out returns to its first option.
+                for key, (_, options) in self.build_menus().items():
+                    if self.settings[key] not in options:
+                        self.settings[key] = options[0]
                 method, n, kind, scale = self.settings.values()
                 seed = (self.problem.seed or 0) + 1
                 self.problem = generate_problem(method, int(n), seed, kind, scale)
+
+    def build_menus(self) -> dict[str, tuple[str, Sequence[str]]]:
+        """Return each menu's label, and the options that suit the settings before it."""
+        method = self.settings["method"]
+        is_plain = method != "diana" and not LINKAGES[method].squared
+        scales = ["distance"]
+        if is_plain and self.settings["kind"] != "similarities":
+            scales.append("half")
+        elif not is_plain and method != "diana":
+            scales += ["squared", "increase"] if method == "ward" else ["squared"]
+        return {
+            "method": ("Method", METHODS),
+            "n": ("Objects", [str(n) for n in range(MIN_PROBLEM_SIZE, MAX_PROBLEM_SIZE + 1)]),
+            "kind": ("Given", DATA_KINDS if is_plain else DATA_KINDS[:2]),
+            "height_scale": ("Heights", scales),
+        }
 
     def format_text(self) -> str:
         return self.problem.page().to_text()
@@ -120,11 +137,12 @@ class Drill(FormPanel):
         problem = self.problem
         kind = "points" if problem.points else "similarities" if problem.is_similarity else "table"
         n = min(max(len(problem.labels), MIN_PROBLEM_SIZE), MAX_PROBLEM_SIZE)
-        values = (problem.method, str(n), kind, problem.height_scale)
-        self.settings = dict(zip(self.MENUS, values, strict=True))
+        self.settings = {"method": problem.method, "n": str(n), "kind": kind}
+        self.settings["height_scale"] = problem.height_scale
         self.hint_blocks: list[Block] = []
         self._hint_counts: dict[int, int] = {}
-        self._is_countable, self.solution_html = True, ""
+        self._is_countable = True
+        self.solution_html = ""
         self.answer = [["", "", ""] for _ in problem.steps]
         self._clear_verdict(None)
 
@@ -134,18 +152,18 @@ class Drill(FormPanel):
         self.render_forms()
 
     def _check_answer(self) -> None:
-        problem, self.hint_blocks = self.problem, []
-        options = {name: getattr(problem, name) for name in ("metric", "height_scale", "k")}
-        self.verdict = check_steps(self.answer, problem.data, problem.method, **options)
+        self.hint_blocks = []
+        self.verdict = build_verdict(self.problem.check(self.answer), self.answer)
         if self.verdict.correct and self._is_countable:
-            self.solved_count, self._is_countable = self.solved_count + 1, False
+            self.solved_count += 1
+            self._is_countable = False
 
     def _show_hint(self) -> None:
         mistakes = self.problem.check(self.answer).mistakes
         if not mistakes:
             self._check_answer()
             return
-        number = mistakes[0].step
+        number = min(mistakes[0].step, self.problem.step_count)
         hints = build_hints(self.problem.trace.step(number))
         count = self._hint_counts[number] = min(self._hint_counts.get(number, 0) + 1, len(hints))
         heading = Heading(f"Hint {count} of {len(hints)} for step {number}")

@@ -38,6 +38,21 @@ def test_either_tied_pair_is_accepted_and_followed():
     assert (widget.merge_count, widget.trace.steps[0].cluster) == (0, ("1", "2"))
 
 
+def test_a_pair_within_the_tolerance_is_no_wrong_try():
+    widget = be_the_algorithm([0, 3.02, 10, 13], "single")
+    press_button(widget, "1 and 2: 3.02")
+    assert "a little closer: 3 and 4 merge at height 3" in widget.verdict.message
+    assert (widget.verdict.correct, widget.mistake_count) == (True, 0)
+
+
+def test_a_row_that_is_exact_for_the_displayed_entries_is_correct():
+    widget = be_the_algorithm([[0, 0], [300, 110], [9000, 8700]], "average")
+    press_button(widget, "1 and 2: 319.53")
+    entries = [float(button.text) for button in parse_forms(widget).select("button.merging")]
+    submit_row(widget, [sum(entries) / 2 + 0.02])
+    assert widget.verdict.correct
+
+
 @pytest.mark.parametrize("linkage", LINKAGES)
 def test_show_me_reaches_the_end(linkage):
     widget = be_the_algorithm(agglomerate(datasets.five_points(), linkage))
@@ -70,7 +85,7 @@ def test_largest_similarity_merges_first():
     table = SimilarityTable([[1, 0.9, 0.2], [0.9, 1, 0.4], [0.2, 0.4, 1]], ["a", "b", "c"])
     widget = be_the_algorithm(table, "single")
     press_button(widget, "a and c: 0.2")
-    assert "2 other entries are larger" in widget.verdict.message
+    assert "another entry is larger" in widget.verdict.message
     press_button(widget, "a and b: 0.9")
     submit_row(widget, [0.2])
     assert widget.verdict.outcome is False
@@ -92,6 +107,7 @@ def test_half_scale_halves_the_height_but_not_the_row():
         ((TABLE,), "`linkage` is required"),
         ((divide(TABLE),), "See drill"),
         ((list(range(13)), "single"), "at most 12 objects, got 13"),
+        ((TABLE, lambda distances, a, b: 1), "cannot be graded for the linkage function"),
     ],
 )
 def test_unsupported_data_is_rejected(arguments, message):
@@ -119,6 +135,9 @@ def test_be_the_algorithm_in_jupyterlab(lab):
     expect(panel).to_contain_text("Not quite")
     panel.get_by_label("to 1").focus()
     type_values(page, [10])
+    expect(panel).to_contain_text("step 2 of 4")
+    page.keyboard.press("Enter")  # a second Enter presses no entry
+    page.keyboard.press("Tab")
     expect(panel.get_by_label("1 and 2: 2")).to_be_focused()
     page.keyboard.press("Enter")
     expect(panel.get_by_label("to 3")).to_be_focused()
@@ -130,6 +149,9 @@ def test_be_the_algorithm_in_jupyterlab(lab):
     expect(panel.get_by_role("textbox")).to_be_focused()
     type_values(page, [7])
     panel.get_by_label("{1,2,3} and {4,5}: 7").click()
+    expect(panel).to_contain_text("finished")
+    page.keyboard.press("Enter")  # nor does it start again
+    expect(panel.locator("form")).to_have_attribute("aria-busy", "false")
     expect(panel).to_contain_text("Wrong tries: 2. Times you were shown: 1.")
 
     panel = lab.get_output(2).locator(".hctrace-panel")

@@ -8,7 +8,14 @@ from scipy.spatial.distance import squareform
 from hctrace import datasets
 from hctrace.practice import METHODS, Problem, make_problem
 from hctrace.widgets import drill
-from tests.support.forms import assert_fits_window, get_text, press_button, set_control, type_values
+from tests.support.forms import (
+    assert_fits_window,
+    find_control,
+    get_text,
+    press_button,
+    set_control,
+    type_values,
+)
 
 
 def format_answer(problem, heights=None):
@@ -65,14 +72,31 @@ def test_similarities_and_half_heights_are_graded_in_their_units(label, option, 
         assert widget.verdict.correct == is_correct
 
 
-def test_incompatible_menu_options_keep_the_problem():
+def get_options(widget, label):
+    return [option.text for option in find_control(widget, label).select("option")]
+
+
+def test_every_offered_combination_gives_a_problem_that_can_be_solved():
+    widget = drill(n=4)
+    combinations = set()
+    for method in get_options(widget, "Method"):
+        set_control(widget, "Method", method)
+        for kind in get_options(widget, "Given"):
+            set_control(widget, "Given", kind)
+            for scale in get_options(widget, "Heights"):
+                set_control(widget, "Heights", scale)
+                widget.answer = format_answer(widget.problem)
+                press_button(widget, "Check")
+                assert (widget.problem.method, widget.problem.height_scale) == (method, scale)
+                combinations.add((method, kind, scale))
+    assert widget.solved_count == len(combinations) == 36
+
+
+def test_a_setting_that_the_new_method_rules_out_is_reset():
     widget = drill("average", kind="similarities")
-    problem = widget.problem
     set_control(widget, "Method", "ward")
-    assert "similarit" in widget.alert.value.lower()
-    assert widget.problem is problem
-    set_control(widget, "Given", "points")
-    assert (widget.alert.value, widget.problem.method) == ("", "ward")
+    assert (widget.problem.method, widget.problem.is_similarity) == ("ward", False)
+    assert get_options(widget, "Given") == ["table", "points"]
 
 
 def test_own_problem_has_one_row_for_each_required_step():

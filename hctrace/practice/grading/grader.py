@@ -1,22 +1,23 @@
 """`check`: grades a clustering that was worked by hand."""
 
-from itertools import chain
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from hctrace.algorithm.linkages import LINKAGE_SYNONYMS, LINKAGES
+from hctrace.algorithm.linkages import LINKAGE_SYNONYMS, LINKAGES, get_linkage
 from hctrace.clustering import Data, agglomerate, divide
 from hctrace.data.metrics import Metric
 from hctrace.data.points import coerce_data
 from hctrace.errors import InputError
 from hctrace.formatting.numbers import format_count
-from hctrace.practice.grading.answers import AnswerStep
-from hctrace.practice.grading.interval_matrix import Cluster, IntervalMatrix, Rule, make_pair
+from hctrace.practice.grading.answers import parse_answer
+from hctrace.practice.grading.marks import Marks, MarkScheme
 from hctrace.practice.grading.merges import grade_merges
-from hctrace.practice.grading.parsing import is_empty, to_list
-from hctrace.practice.grading.report import Mistake, Report, format_steps
-from hctrace.practice.grading.rounding import EXACT
-from hctrace.practice.grading.splits import grade_splits
+from hctrace.practice.grading.precision import Precision
+from hctrace.practice.grading.report import Mistake, ParsedStep, Report
+from hctrace.practice.grading.rules import Rule, WorkingTable, describe_height
+from hctrace.practice.grading.splits import DIAMETER_RULE, grade_splits
 from hctrace.trace import MergeTrace, Trace
 from hctrace.validation import validate_choice, validate_integer
 
@@ -32,6 +33,7 @@ def check(
     metric: Metric | None = None,
     height_scale: str = "distance",
     k: int | None = None,
+    decimals: int | None = None,
 ) -> Report:
     """Grade a clustering that was worked by hand, and name its mistakes.
 
@@ -40,19 +42,22 @@ def check(
     data : DistanceTable, SimilarityTable, Points or array-like
         From 2 to 60 objects. An array holds one point in each row.
     method : str
-        Any linkage that `agglomerate` accepts, or "diana".
+        The name of a linkage, or "diana".
     answer : sequence
         One `(left, right, height)` for each step, in the forms that `read_cluster` and
         `read_number` accept. For "diana" these are the two parts and the diameter of their
         union. An optional fourth item is the new row: a sequence in table order, or a mapping
-        from each other cluster (or any member of it) to its entry. Rows are checked but not
-        scored. A malformed answer gives a report, never an exception.
+        from each other cluster (or any member of it) to its entry. Rows can raise the
+        score, but never lower it. A malformed answer gives a report, never an exception.
     metric : str or callable, optional
         The distance between points, as for `agglomerate`. Euclidean by default.
     height_scale : {"distance", "half", "squared", "increase"}, default "distance"
         The scale of the heights, as for `agglomerate`.
     k : int, optional
         The number of clusters at which to stop. By default the whole tree is required.
+    decimals : int, optional
+        The decimal places that the task asks for. The tolerance is 3 units in that place. By
+        default 2, or enough for three significant digits of the smallest nonzero height.
 
     Returns
     -------
@@ -67,45 +72,66 @@ def check(
     1.0
     """
     trace = build_trace(data, method, metric, height_scale)
-    return grade_answer(trace, answer, count_steps(trace, k))
+    precision = Precision.from_values(trace.heights, decimals)
+    return grade_answer(trace, answer, count_steps(trace, k), precision)
 
 
-def grade_answer(trace: Trace, answer: object, count: int) -> Report:
-    """Grade `answer` as the first `count` steps of a clustering like `trace`."""
-    items = to_list(answer) or []
-    while items and is_empty(items[-1]):
-        items.pop()
-    steps: list[AnswerStep] = []
-    mistakes, required = [], f"It takes {format_count(count, 'step')} in all."
-    for item in chain(items[: 2 * trace.tree.n], [None] * count):
-        step = AnswerStep.parse(len(steps) + 1, item, trace.labels)
-        if any(step.is_repeat_of(earlier) for earlier in steps):
-            message = f"The row for {step.format_names(step.left, step.right)} is repeated."
-            mistakes.append(Mistake(step.number, "extra-steps", f"{message} It counts once."))
-        else:
-            steps.append(step)
-    written_count, graded = len(items) - len(mistakes), steps[:count]
-    step_credits = grade_steps(trace, graded)
-    if to_list(answer) is None and not is_empty(answer):
-        graded[0].add_mistake("unreadable", f"Give a list of (left, right, height). {required}")
-    elif blank := [step.number for step in graded if step.is_blank and not step.mistakes]:
-        message = f"Nothing is written for {format_steps(blank)}. {required}"
-        graded[blank[0] - 1].add_mistake("missing", message)
-    mistakes += [mistake for step in graded for mistake in step.mistakes]
-    if written_count > count:
-        message = f"You have {written_count} steps. {required}"
-        mistakes.append(Mistake(count + 1, "extra-steps", message))
-    if written_count >= trace.tree.n:  # continuing past k clusters is reported, but costs nothing
-        step_credits.append(0.0)
-        graded.append(steps[count])
-    mistakes.sort(key=lambda mistake: mistake.step)
-    return Report(tuple(step_credits), tuple(mistakes), tuple(s.to_parsed_step() for s in graded))
+def grade_answer(trace: Trace, answer: object, step_count: int, precision: Precision) -> Report:
+    """Grade `answer` as the first `step_count` steps of a clustering like `trace`."""
+    written, mistakes = parse_answer(answer, trace.labels)
+    required = f"It takes {format_count(step_count, 'step')} in all."
+    if len(written) < step_count:
+        mistakes.append(
+            Mistake(len(written) + 1, "missing", f"Nothing more is written. {required}")
+        )
+    elif len(written) > step_count:
+        mistakes = [mistake for mistake in mistakes if mistake.step <= step_count]
+        mistakes.append(Mistake(step_count + 1, "extra-steps", f"This step is ignored. {required}"))
+    steps = [*written, *[ParsedStep()] * step_count][:step_count]
+    step_credits, step_mistakes = grade_steps(trace, 1, steps, precision)
+    mistakes = sorted(mistakes + step_mistakes, key=lambda mistake: mistake.step)
+    reasons = [str(m) for m in mistakes if m.kind in ("unreadable", "not-a-cluster")]
+    heights = sorted(step.height for step in steps if step.height is not None)
+    matches = map(precision.is_right, heights, sorted(trace.heights[:step_count]), strict=False)
+    if sum(matches) == step_count > sum(step_credits) and not reasons:
+        reasons.append("Every height is right, but the clusters or the order of steps lose marks.")
+    return Report(tuple(step_credits), tuple(mistakes), tuple(steps), tuple(reasons))
+
+
+def grade_steps(
+    trace: Trace, first_number: int, steps: list[ParsedStep], precision: Precision
+) -> Marks:
+    """Grade `steps` as numbered from `first_number`, taking all earlier steps from `trace`."""
+    validate_gradable(trace)
+    labels = trace.labels
+    rows = (dict(zip(labels, row, strict=True)) for row in get_initial_values(trace).tolist())
+    distances = dict(zip(labels, rows, strict=True))
+    build_scheme = partial(MarkScheme, dict(enumerate(steps, first_number)), len(labels), precision)
+    if not isinstance(trace, MergeTrace):
+        clusters = [trace.members(node) for node in trace.tree.get_nodes(first_number)]
+        return grade_splits(build_scheme(DIAMETER_RULE), distances, clusters)
+    rule = Rule.from_linkage(trace.linkage, trace.height_scale)
+    table = WorkingTable.from_distances(distances)
+    for step in trace.steps[: first_number - 1]:
+        table = table.merge_pair(frozenset((step.left, step.right)), rule)
+    return grade_merges(build_scheme(describe_height(rule.linkage, rule.height_scale)), table, rule)
 
 
 def resolve_method(name: str) -> str:
     """Return the member of `METHODS` for a linkage name, a textbook synonym or "diana"."""
+    if callable(name):
+        raise InputError(
+            f"Steps cannot be graded for the linkage function {get_linkage(name).function_name}, "
+            f"which has no update rule. Choose from: {', '.join(METHODS)}."
+        )
     name = validate_choice(name, (*METHODS, *LINKAGE_SYNONYMS), "method")
     return LINKAGE_SYNONYMS.get(name, name)
+
+
+def validate_gradable(trace: Trace) -> None:
+    """Raise InputError unless the steps of `trace` follow one of `METHODS`."""
+    function: Any = trace.linkage.function if isinstance(trace, MergeTrace) else None
+    resolve_method(function or trace.method)
 
 
 def validate_graded_size(n: int) -> None:
@@ -119,7 +145,8 @@ def validate_graded_size(n: int) -> None:
 
 def build_trace(data: Data, method: str, metric: Metric | None, height_scale: str) -> Trace:
     """Validate the arguments of a problem, and cluster its data."""
-    method, data = resolve_method(method), coerce_data(data)
+    method = resolve_method(method)
+    data = coerce_data(data)
     validate_graded_size(len(data))
     if method != "diana":
         return agglomerate(data, method, metric=metric, height_scale=height_scale)
@@ -146,24 +173,3 @@ def get_initial_values(trace: Trace) -> np.ndarray:
     # Parallel vectors can have a cosine distance of 1e-16, which a student writes as 0.
     is_zero = abs(values) < (1e-14 if trace.metric in ("cosine", "correlation") else 0)
     return np.where(is_zero, 0.0, values)
-
-
-def grade_steps(trace: Trace, steps: list[AnswerStep]) -> list[float]:
-    """Grade consecutive `steps`, taking all earlier steps from `trace`. Return their credits."""
-
-    def get_members(node: int) -> Cluster:
-        return tuple(sorted(trace.tree.get_members(node).tolist()))
-
-    values, done_count = get_initial_values(trace).tolist(), steps[0].number - 1
-    if not isinstance(trace, MergeTrace):
-        clusters = list(map(get_members, trace.tree.get_nodes(done_count + 1)))
-        return grade_splits(values, clusters, steps)
-    rule = Rule.from_linkage(trace.linkage, trace.height_scale)
-    matrix = IntervalMatrix.from_values(values, trace.is_similarity)
-    pairs = [make_pair(*map(get_members, step.children)) for step in trace.steps[:done_count]]
-    if steps[0].height is not None and pairs:  # a height can show a wrong rule in an earlier row
-        earlier = [AnswerStep(number, trace.labels, *pair) for number, pair in enumerate(pairs, 1)]
-        return grade_merges(matrix, rule, earlier + steps)[done_count:]
-    for pair in pairs:
-        matrix = matrix.apply_rule(pair, rule, EXACT)
-    return grade_merges(matrix, rule, steps)

@@ -15,10 +15,11 @@ from typing import Any
 
 from hctrace.errors import InputError
 from hctrace.formatting.names import format_names
-from hctrace.practice.grading.rounding import is_rounding_of
+from hctrace.practice.grading.precision import Precision
 
 MAX_ITEM_COUNT = 20_000
-MAX_CLUSTER_LENGTH, MAX_NUMBER_LENGTH = 2000, 120  # characters
+MAX_CLUSTER_LENGTH = 2000  # characters
+MAX_NUMBER_LENGTH = 120
 SEPARATORS = r"""\s,;+&|/{}()\[\]"'“”‘’∪.\-–，、"""  # allowed between and around labels
 OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
@@ -30,7 +31,10 @@ OPERATORS: dict[type, Callable[[float, float], float]] = {
 SYMBOLS = str.maketrans({",": ".", "−": "-", "×": "*", "÷": "/", "⁄": "/", "^": "**", "²": "**2"})
 FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 # Only known units are dropped, because the word in "15 Feb" or "2 pi" changes the meaning.
-AFFIX_PATTERN = re.compile(r"^[a-z]+\s*(?==)|([kcm]?[mg]|mi|min|mya|(mile|unit|year)s?)$")
+SUFFIX_PATTERN = re.compile(r"([kcm]?[mg]|mi|min|mya|(mile|unit|year)s?|\.\.\.|…)$")
+ARITHMETIC_PATTERN = re.compile(r"[\s(√+-]*[\d.][\d\s.e+\-*/()√]*")
+# 26/3/2027, 2027-02-15 and 15-02. The other forms of a date are no valid arithmetic.
+DATE_PATTERN = re.compile(r"\d+([/-])\d+\1\d+|\d+-0\d|0\d-\d+")
 
 
 class Unreadable(InputError):
@@ -146,7 +150,7 @@ def _build_aliases(labels: tuple[str, ...]) -> dict[str, str]:
 
 def _normalize_label(text: str) -> str:
     """Return the letters and digits of `text`, case-folded."""
-    return "".join(filter(str.isalnum, text.translate(FULL_WIDTH_TO_ASCII).casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 def _segment_word(word: str, labels: tuple[str, ...]) -> list[str]:
@@ -178,7 +182,8 @@ def read_number(text: object) -> float:
     ----------
     text : str or number
         A comma is a decimal mark. Two forms of one value, such as "17.6 (88/5)" or
-        "88/5 = 17.6", are accepted if they agree. A common unit, as in "22 km", is ignored.
+        "88/5 = 17.6", are accepted if they agree. A common unit, as in "22 km", is ignored,
+        and so is anything but arithmetic before an equals sign, as in "d(AB,C) = 8.67".
 
     Raises
     ------
@@ -200,7 +205,7 @@ def read_number(text: object) -> float:
     if not values or not all(map(math.isfinite, values)):
         raise InputError(f"{quote_answer(text)} is not a number. Write it like 8.67, 26/3 or √2.")
     shortest = min(values, key=lambda value: len(f"{value:.12g}"))
-    if not all(is_rounding_of(shortest, value) for value in values):
+    if not all(Precision.from_values(values).is_right(shortest, value) for value in values):
         raise InputError(f"{quote_answer(text)} has different values. Give one.")
     return shortest
 
@@ -208,17 +213,19 @@ def read_number(text: object) -> float:
 def _split_forms(value: object) -> list[str]:
     """Return each form of the number in `value` as a Python expression."""
     text = re.sub("[¼-¾⅐-⅞]", lambda m: " " + unicodedata.normalize("NFKC", m[0]), str(value))
-    text = AFFIX_PATTERN.sub("", text.translate(FULL_WIDTH_TO_ASCII).lower().strip())  # h = 17 km
-    text = text.strip().lstrip("=≈~ ").translate(SYMBOLS).replace("sqrt", "√").replace("%", "/100")
-    is_date = re.fullmatch(r"\d+([/-])\d+\1\d+", text)
-    if len(text) > MAX_NUMBER_LENGTH or is_date or not re.fullmatch(r"[\d\s.e+\-*/()√=≈]+", text):
+    text = SUFFIX_PATTERN.sub("", text.translate(FULL_WIDTH_TO_ASCII).lower().strip())
+    text = text.strip().lstrip("~").translate(SYMBOLS).replace("sqrt", "√").replace("%", "/100")
+    *sides, result = re.split("[=≈]", re.sub(r"\(\s*[=≈]", "(", text))
+    is_date = DATE_PATTERN.fullmatch(text)
+    if len(text) > MAX_NUMBER_LENGTH or is_date or not ARITHMETIC_PATTERN.fullmatch(result):
         raise ValueError(text)
-    text = re.sub(r"(?<=[\d)])\s*\([=≈\s]*(.+)\)$", r"=\1", text)  # 17.6 (88/5)
+    text = "=".join([*filter(ARITHMETIC_PATTERN.fullmatch, sides), result])
+    text = re.sub(r"(?<=[\d)])\s*\((.+)\)$", r"=\1", text)  # 17.6 (88/5)
     text = re.sub(r"(?<![\d.])0+(?=\d)", "", text)  # 08 is a syntax error
     text = re.sub(r"(?<![\d.])(\d+) +(\d+/\d+)", r"(\1+\2)", text)  # 8 2/3
     text = re.sub(r"√\s*([\d.]+)", r"√(\1)", text)
     text = re.sub(r"(?<=[\d)])\s*√", "*√", text).replace("√", "sqrt")
-    return [form.strip() for form in re.split("[=≈]", text)]
+    return [form.strip() for form in text.split("=")]
 
 
 def _evaluate(node: ast.expr) -> float:

@@ -1,9 +1,10 @@
 """The result of grading an answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hctrace.algorithm.records import Cluster
 from hctrace.formatting.blocks import Block, Heading, Paragraph
 from hctrace.formatting.document import Displayable, Document
 
@@ -32,7 +33,6 @@ KINDS = {
     "not-a-cluster": "Named a cluster that was not there",
     "unreadable": "Wrote something that could not be read",
     "missing": "Left something out",
-    "omitted-step": "Left out a step, and went on",
     "extra-steps": "Gave too many steps",
 }
 
@@ -52,7 +52,9 @@ class Mistake:
     correction : str
         The expected value, if there is one.
     cause : str
-        The part of `message` that gives the probable cause, if one is known.
+        The part of `message` that names a cause. A cause is named only if it gives the answer.
+    arithmetic : sequence of Block
+        The calculation of the expected value.
 
     Examples
     --------
@@ -65,6 +67,7 @@ class Mistake:
     message: str
     correction: str = ""
     cause: str = ""
+    arithmetic: Sequence[Block] = field(default=(), compare=False, repr=False)
 
     def __str__(self) -> str:
         return f"Step {self.step}: {self.message} {self.correction}".strip()
@@ -73,50 +76,56 @@ class Mistake:
 class ParsedStep(NamedTuple):
     """One step as it was read. A blank or unreadable part is empty or None."""
 
-    left: tuple[str, ...]
-    right: tuple[str, ...]
-    height: float | None
-    row: dict[tuple[str, ...], float]
+    left: Cluster = ()
+    right: Cluster = ()
+    height: float | None = None
+    row: dict[Cluster, float] | list[float | None] | None = None  # a list is in table order
 
 
 @dataclass(frozen=True, repr=False)
 class Report(Displayable):
-    """The result of `check`.
+    """The result of `check`. It is true only if the answer is correct.
 
     Attributes
     ----------
     credits : tuple of float
-        The credit for each step, from 0 to 1.
+        The credit for each step: 1, less the cost of its mistakes.
     mistakes : tuple of Mistake
-        In step order. A wrong rule that fits the whole answer is listed once.
+        In step order. A wrong rule or another height scale is listed once.
     steps : tuple of ParsedStep
         The `left`, `right`, `height` and `row` of each step, as they were read.
+    review_reasons : tuple of str
+        Why the answer may have been misunderstood. If there is a reason, `score` is provisional.
 
     Examples
     --------
-    >>> report = hctrace.practice.check([0, 1, 4], "single", [(1, 2, 1), ("12", 3, 4)])
+    >>> report = hctrace.practice.check([0, 1, 4], "single", [(1, 2, 1), ("12", 3, 5)])
     >>> report.correct, report.credits, report.percent
-    (False, (1.0, 0.5), 75)
+    (False, (1.0, 0.0), 50)
     """
 
     credits: tuple[float, ...]
     mistakes: tuple[Mistake, ...]
     steps: tuple[ParsedStep, ...]
+    review_reasons: tuple[str, ...] = ()
 
     @property
     def correct(self) -> bool:
         """Whether there is no mistake, even in the optional rows."""
         return not self.mistakes
 
+    def __bool__(self) -> bool:
+        return self.correct
+
     @property
     def score(self) -> float:
-        """The mean of `credits`."""
-        return sum(self.credits) / len(self.credits)
+        """The mean of `credits`, from 0 to 1."""
+        return max(sum(self.credits), 0) / len(self.credits)
 
     @property
     def percent(self) -> int:
         """The score as an integer percentage. It is 100 only if no credit was lost."""
-        return 100 if self.score == 1 else min(round(100 * self.score), 99)
+        return 100 if self.score == 1 else min(int(100 * self.score + 0.5), 99)
 
     @property
     def unreadable(self) -> tuple[Mistake, ...]:
@@ -124,28 +133,19 @@ class Report(Displayable):
         return tuple(mistake for mistake in self.mistakes if mistake.kind == "unreadable")
 
     def build_blocks(self) -> list[Block]:
-        """Return the score and the mistakes as document blocks."""
+        """Return the mark, the mistakes and the arithmetic of the first wrong step."""
         if self.correct:
             return [Heading("Correct: full marks")]
         marks = "full marks, but see below" if self.score == 1 else f"{self.percent}% of the marks"
         blocks: list[Block] = [Heading(f"Not quite: {marks}")]
-        blocks += [Paragraph(str(mistake)) for mistake in self.mistakes]
-        listed = {mistake.step for mistake in self.mistakes}
-        later = [n for n in range(min(listed), len(self.credits) + 1) if n not in listed]
-        attempted = [number for number in later if any(self.steps[number - 1])]
-        if affected := [number for number in attempted if self.credits[number - 1] < 1]:
-            blocks.append(Paragraph(f"This also costs marks in {format_steps(affected)}."))
-        if correct := [number for number in later if self.credits[number - 1] == 1]:
-            text = f"Full credit for {format_steps(correct)}, given what came before."
-            blocks.append(Paragraph(text, muted=True))
-        return blocks
+        first_step = next((mistake.step for mistake in self.mistakes if mistake.arithmetic), None)
+        for mistake in self.mistakes:
+            blocks.append(Paragraph(str(mistake)))
+            blocks += mistake.arithmetic if mistake.step == first_step else ()
+        terms = ", ".join(f"{credit:g}" for credit in self.credits)
+        total = f"Credit for each step: {terms}. That is {sum(self.credits):g}"
+        return [*blocks, Paragraph(f"{total} out of {len(self.credits)}.", muted=True)]
 
     def to_document(self) -> Document:
         """Return the report for display, or for `to_html()` and `to_latex()`."""
         return Document(self.build_blocks())
-
-
-def format_steps(numbers: Sequence[int]) -> str:
-    """Format step numbers as `step 2` or `steps 2, 3 and 5`."""
-    *first, last = map(str, numbers)
-    return f"steps {', '.join(first)} and {last}" if first else f"step {last}"

@@ -1,112 +1,149 @@
-"""Grades a DIANA answer. Each step is judged on the clusters that the student's steps left."""
+"""Grades the steps of a DIANA answer, each on the clusters that the student's steps left."""
 
+from collections.abc import Callable, Collection
 from functools import partial
-from itertools import chain
+from itertools import combinations
+from statistics import fmean
 
-from hctrace.data.tolerance import TOLERANCE
-from hctrace.formatting.numbers import format_number
-from hctrace.practice.grading import rounding, splinters
-from hctrace.practice.grading.answers import AnswerStep, insert_omitted_step
-from hctrace.practice.grading.diagnosis import OVERROUNDED, diagnose_digits
-from hctrace.practice.grading.interval_matrix import Cluster, Matrix, Pair, join_clusters
-from hctrace.practice.grading.rounding import COARSE, RoundingInterval
-from hctrace.practice.grading.splinters import DIAMETER_RULE, MOVE_RULE, SEED_RULE
+from hctrace.algorithm.records import Cluster
+from hctrace.clustering import divide
+from hctrace.data.table import DistanceTable
+from hctrace.formatting.blocks import Paragraph
+from hctrace.practice.grading.marks import Deviation, Marks, MarkScheme, format_clusters
+from hctrace.practice.grading.rules import Distances
+from hctrace.trace import Split
+from hctrace.views.splits import build_split_blocks, describe_split_choice
+
+type Parts = tuple[Cluster, Cluster]
+
+MAX_GROUP_COUNT = 2000  # bounds the search: n equidistant objects allow 2ⁿ splinter groups
+DIAMETER_RULE = "The diameter is the largest distance inside the cluster that is being split."
+SPLINTER_RULE = (
+    "The seed is the object with the greatest mean distance to the rest of its cluster. An object "
+    "moves to the splinter group if its mean distance to the others in the old group exceeds its "
+    "mean distance to the splinter group. Move the object with the greatest difference, and repeat."
+)
 
 
-def grade_splits(
-    distances: Matrix, clusters: list[Cluster], steps: list[AnswerStep]
-) -> list[float]:
-    """Record each step's mistakes on it, and return each step's credit."""
+def compute_diameter(distances: Distances, cluster: Cluster) -> float:
+    """Return the largest distance between two members of `cluster`."""
+    return max((distances[a][b] for a, b in combinations(cluster, 2)), default=0.0)
+
+
+def compute_scores(
+    distances: Distances, cluster: Cluster, splinter: Collection[str]
+) -> dict[str, float]:
+    """Return each remaining object's mean distance to the rest, minus that to `splinter`."""
+    rest = [label for label in cluster if label not in splinter]
+    return {
+        label: sum(distances[label][other] for other in rest) / (len(rest) - 1)
+        - sum(distances[label][other] for other in splinter) / max(len(splinter), 1)
+        for label in (rest if len(rest) > 1 else ())
+    }
+
+
+def compute_wrong_heights(distances: Distances, left: Cluster, right: Cluster) -> dict[str, float]:
+    """Return the quantities that students give in place of the diameter, by description."""
+    between = [distances[a][b] for a in left for b in right]
+    diameters = [compute_diameter(distances, part) for part in (left, right)]
+    scores = compute_scores(distances, left + right, ())
+    return {
+        "the smallest distance between the two parts": min(between),
+        "the mean distance between the two parts": fmean(between),
+        "the seed's mean distance to the rest": max(scores.values()),
+        "the diameter of one of the parts": max(diameters),
+    }
+
+
+def grade_splits(scheme: MarkScheme, distances: Distances, clusters: list[Cluster]) -> Marks:
+    """Mark the steps, which start from `clusters`."""
+    deviations = []
     overlooked: set[Cluster] = set()
-    step_credits = []
-    for index in range(len(steps)):
-        diameters = {c: splinters.compute_diameter(distances, c) for c in clusters if len(c) > 1}
-        widest = max(sorted(diameters), key=diameters.__getitem__)
-        expected = splinters.find_split(distances, widest)
-        # The widest cluster's split is omitted if a part of it is split, or it alone is missing.
-        unions = [join_clusters(step.left, step.right) for step in steps[index:]]
-        is_only_omission = unions.count(()) == 1 and unions[0] in diameters
-        if widest not in unions and (is_only_omission or set(expected) & set(unions)):
-            insert_omitted_step(steps, index)
-        step = steps[index]
-        parts, credit = (step.left, step.right), 0.0
-        cluster = join_clusters(*parts)
-        if all(parts) and cluster in diameters:
-            # Overlooking a cluster is one mistake, however many steps it stays unsplit.
-            wider = {c for c in diameters if diameters[c] > diameters[cluster] * (1 + TOLERANCE)}
-            credit = 0.5 if wider - overlooked else 1.0
-            if wider - overlooked:
-                overlooked |= wider
-                values = " against ".join(format_number(diameters[c]) for c in (widest, cluster))
-                message = f"{step.format_names(cluster)} is not the cluster to split next."
-                cause = "Take the one with the greatest diameter, whatever its size."
-                correction = f"{step.format_names(widest)} is wider: {values}."
-                step.add_mistake("not-widest", message, cause, correction)
-            credit *= _grade_parts(distances, step)
-        else:
-            if all(parts):
-                names = step.format_names(*sorted(diameters), separator=", ")
-                message = f"The two parts must make up one of the clusters left to split: {names}."
-                step.add_mistake("not-a-cluster", message)
-            cluster, parts = widest, expected
-        step_credits.append((credit + _grade_diameter(distances, step, parts)) / 2)
+    for number, step in scheme.steps.items():
+        costs = {c: -compute_diameter(distances, c) for c in clusters if len(c) > 1}
+        named = [c for c in costs if all(step[:2]) and sorted(c) == sorted(step.left + step.right)]
+        cluster = named[0] if named else min(costs, key=costs.__getitem__)
+        split = _split_cluster(distances, cluster)
+        # The right split replaces one that is absent, so that later steps can count.
+        parts = step[:2] if named else (split.left, split.right)
+        can_split = partial(_can_split, distances, cluster, parts, scheme.precision.tolerance)
+        if all(step[:2]) and not named:
+            claim = "The two parts must make up one of the clusters left to split: "
+            claim += f"{format_clusters(costs, ', ')}."
+            deviations.append(Deviation(number, "name", "not-a-cluster", claim))
+        if widest := scheme.find_better_choices(costs, cluster, overlooked):
+            overlooked.update(widest)
+            claim = f"{format_clusters([cluster])} does not have the greatest diameter."
+            splits = _split_cluster(distances, widest[0]), split
+            correction = " ".join(map(describe_split_choice, splits))
+            deviations.append(Deviation(number, "pair", "not-widest", claim, correction))
+        elif {*split.left} not in map(set, parts) and not can_split(()):
+            deviations.append(_diagnose_parts(distances, number, split, parts, can_split))
+        elif step.height is not None and not scheme.precision.is_right(step.height, split.height):
+            sources = compute_wrong_heights(distances, *parts)
+            deviations.append(_diagnose_diameter(scheme, number, split, step.height, sources))
         clusters = [*(other for other in clusters if other != cluster), *parts]
-    return step_credits
+    return scheme.compute_marks(deviations)
 
 
-def _grade_parts(distances: Matrix, step: AnswerStep) -> bool:
-    """Return whether DIANA can give the step's two parts, and record the mistake if not."""
-    parts = step.left, step.right
-    cluster = join_clusters(*parts)
+def _split_cluster(distances: Distances, cluster: Cluster) -> Split:
+    """Return DIANA's split of `cluster`."""
+    table = DistanceTable([[distances[a][b] for b in cluster] for a in cluster], cluster)
+    return divide(table).step(1)
 
-    def is_reachable(start: Cluster) -> bool:
-        search = partial(splinters.enumerate_splinters, distances, cluster, start)
-        return any((part, True) in search(part) for part in parts if set(start) <= set(part))
 
-    if is_reachable(()):
-        return True
-    expected = splinters.find_split(distances, cluster)
-    scores = splinters.compute_splinter_scores(distances, cluster, expected[0])
-    best = max(scores.values(), default=0)
-    overgrown = [join_clusters(expected[0], (i,)) for i in scores if scores[i] == best]
-    causes = {}  # two errors can give the same parts, and then both are named
-    if any(group in parts for group, _ in splinters.enumerate_splinters(distances, cluster)):
-        causes["stopped-early"] = "stopped growing too soon"
-    if any(group in parts or is_reachable(group) for group in overgrown):
-        causes["moved-too-many"] = "grew too far"
-    if any(is_reachable((seed,)) for seed in cluster):
-        causes["wrong-seed"] = "started from the wrong seed"
-    cause = f"The splinter group {', or '.join(causes.values())}." if causes else ""
-    names, expected_names = (step.format_names(*sorted(pair)) for pair in (parts, expected))
-    message = f"{step.format_names(cluster)} does not split into {names}."
-    kind, correction = next(iter(causes), "wrong-split"), f"It splits into {expected_names}."
-    step.add_mistake(kind, message, f"{cause} {SEED_RULE} {MOVE_RULE}".strip(), correction)
+def _can_split(
+    distances: Distances, cluster: Cluster, parts: Parts, tolerance: float, start: Cluster
+) -> bool:
+    """Return whether choices within `tolerance` grow `start` into one of `parts`, and then stop."""
+    targets = [frozenset(part) for part in parts]
+    stack = [frozenset(start)]
+    visited = set(stack)
+    while stack and len(visited) < MAX_GROUP_COUNT:
+        group = stack.pop()
+        scores = compute_scores(distances, cluster, group)
+        threshold = max([0, *scores.values()]) - tolerance
+        if group in targets and threshold <= 0:
+            return True
+        grown = [group | {label} for label in scores if scores[label] >= threshold]
+        grown = [g for g in grown if g not in visited and any(map(g.issubset, targets))]
+        visited.update(grown)
+        stack += grown
     return False
 
 
-def _grade_diameter(distances: Matrix, step: AnswerStep, parts: Pair) -> bool:
-    """Return whether the step's height is the diameter, and record the mistake if not."""
-    value, diameter = step.height, splinters.compute_diameter(distances, join_clusters(*parts))
-    if value is None:
-        return False
-    is_entry = value in chain.from_iterable(distances)
-    if RoundingInterval.from_value(diameter).admits_value(value, is_strict=is_entry):
-        return True
-    wrong_heights = [
-        description
-        for description, height in splinters.compute_wrong_heights(distances, *parts).items()
-        if COARSE.round_interval(RoundingInterval.from_value(height)).admits_value(value)
-    ]
-    if rounding.is_rounding_of(value, diameter**2):
-        kind, cause = "squared-distance", "That is its square. Take the square root."
-    elif wrong_heights:
-        kind, cause = "not-the-diameter", f"That is {wrong_heights[0]}. {DIAMETER_RULE}"
-    elif is_entry:
-        kind, cause = "stale-or-miscopied", f"That is another entry of the table. {DIAMETER_RULE}"
-    elif rounding.is_overrounded(value, diameter):
-        kind, cause = OVERROUNDED
-    else:
-        kind, cause = diagnose_digits(value, diameter, DIAMETER_RULE)
-    correction = f"The diameter is {format_number(diameter)}."
-    step.add_mistake(kind, f"The diameter is not {format_number(value)}.", cause, correction)
-    return False
+def _diagnose_parts(
+    distances: Distances, number: int, split: Split, parts: Parts, can_split: Callable[..., bool]
+) -> Deviation:
+    """Describe two parts that DIANA does not give, with each error that does give them."""
+    splinter = split.splinter
+    scores = compute_scores(distances, split.cluster, splinter)
+    overgrown = (*splinter, *sorted(scores, key=scores.__getitem__)[-1:])
+    causes = {}
+    if any({*splinter[: len(part)]} == {*part} for part in parts):
+        causes["stopped-early"] = "stops growing too soon"
+    if {*overgrown} in map(set, parts) or can_split(overgrown):
+        causes["moved-too-many"] = "takes an object that should stay"
+    if any(can_split((seed,)) for seed in split.cluster):
+        causes["wrong-seed"] = "starts from the wrong seed"
+    cause = f"That happens if the splinter group {', or '.join(causes.values())}." if causes else ""
+    claim = f"{format_clusters([split.cluster])} does not split into {format_clusters(parts)}."
+    correction = f"It splits into {format_clusters((split.left, split.right))}."
+    _diameter, *rounds = build_split_blocks(split, None, None, show_arithmetic=False)
+    kind = next(iter(causes), "wrong-split")
+    return Deviation(number, "pair", kind, claim, correction, cause, SPLINTER_RULE, rounds)
+
+
+def _diagnose_diameter(
+    scheme: MarkScheme, number: int, split: Split, height: float, sources: dict[str, float]
+) -> Deviation:
+    """Describe a `height` that is not the diameter. `sources` are its usual substitutes."""
+    deviation = Deviation(
+        number, "height", "arithmetic", "The diameter is not", advice=DIAMETER_RULE
+    )
+    deviation = deviation.diagnose_number(height, split.height, scheme.precision, sources)
+    return deviation._replace(
+        kind="not-the-diameter" if deviation.cause else deviation.kind,
+        arithmetic=[Paragraph(describe_split_choice(split))],
+        scales=["squared"] * scheme.precision.for_squares.is_right(height, split.height**2),
+    )

@@ -1,0 +1,122 @@
+"""The marking rule, for merges and splits alike: what is right, and what each mistake costs."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from hctrace.algorithm.records import Cluster
+from hctrace.formatting.blocks import Block
+from hctrace.formatting.names import format_cluster
+from hctrace.practice.grading.precision import Precision
+from hctrace.practice.grading.report import Mistake, ParsedStep
+from hctrace.practice.grading.rules import SCALE_DESCRIPTIONS
+
+# One paragraph a line. docs/practice.md prints it too, which a test enforces.
+MARKING_RULE = """\
+A number is right if it is within {0} of the exact value, or is that value rounded to the nearest \
+{1} or to 3 or more significant digits. A number with too few decimal places is imprecise if it is \
+within {2}, or is rounded to the nearest {3}. Imprecise numbers cost a quarter of a step, once.
+Steps count equally: half for the pair of clusters and half for the height, but the step that \
+completes the tree is all height. A choice is right if it is within {0} of the best. A wrong pair \
+loses its whole step. What you overlooked is charged only once, and later steps are judged on your \
+own clusters. Heights on another scale cost half a step, once.
+An answer that follows another linkage or a wrong formula throughout gets half marks. If you show \
+new rows, the answer is marked again with your entries as written, at half a step for each wrong \
+entry, and the better mark counts."""
+SCALE_KINDS = frozendict(squared="squared-distance", increase="increase-as-height")
+
+type Marks = tuple[list[float], list[Mistake]]  # the credit of each step, and the mistakes
+
+
+def describe_marking_rule(precision: Precision) -> list[str]:
+    """Return the paragraphs of the rule. The last one does not apply to DIANA."""
+    units = ((3, 0), (1, 1), (2, 1), (1, 2))  # a count of units, and the places dropped
+    return MARKING_RULE.format(*(precision.format_units(*unit) for unit in units)).splitlines()
+
+
+def format_clusters(clusters: Iterable[Cluster], separator: str = " and ") -> str:
+    """Format `clusters` as `{A,B} and C`."""
+    return separator.join(format_cluster(cluster, None) for cluster in clusters)
+
+
+class Deviation(NamedTuple):
+    """A part of a step that is not right. A "name" or a "row" does not fit the current clusters."""
+
+    number: int
+    part: Literal["name", "pair", "height", "row", "entry", "rule"]
+    kind: str
+    claim: str
+    correction: str = ""
+    cause: str = ""
+    advice: str = ""
+    arithmetic: Sequence[Block] = ()
+    scales: Sequence[str] = ()  # the other scales on which a height is right
+
+    def to_mistake(self) -> Mistake:
+        """Return the public record."""
+        message = " ".join(filter(None, (self.claim, self.cause, self.advice)))
+        details = self.correction, self.cause, self.arithmetic
+        return Mistake(self.number, self.kind, message, *details)
+
+    def diagnose_number(
+        self, value: float, exact: float, precision: Precision, sources: Mapping[str, float]
+    ) -> Deviation:
+        """Add both numbers, and a cause if one gives `value`. `sources` are numbers to miscopy."""
+        copied = [name for name, source in sources.items() if precision.is_right(value, source)]
+        result = self._replace(
+            claim=f"{self.claim} {precision.format_number(value)}.",
+            correction=f"Given the earlier steps, it should be {precision.format_number(exact)}.",
+        )
+        if precision.is_imprecise(value, exact):
+            return result._replace(kind="rounding", advice=precision.describe_imprecision())
+        if 1 <= value < 1000 and precision.is_right(1000 * value, exact):
+            advice = "A comma is read as a decimal mark, so write thousands without one."
+            return result._replace(kind="unreadable", advice=advice)
+        if copied:
+            return result._replace(kind="stale-or-miscopied", cause=f"That is {copied[0]}.")
+        return result
+
+
+@dataclass(frozen=True)
+class MarkScheme:
+    """The steps of an answer by number, and the task that they answer."""
+
+    steps: Mapping[int, ParsedStep]
+    object_count: int
+    precision: Precision
+    height_rule: str  # the sentence that defines a height
+
+    def find_better_choices[T](self, costs: dict[T, float], choice: T, ignored: set[T]) -> list[T]:
+        """Return the candidates of lowest cost outside `ignored`, unless `choice` is as good."""
+        candidates = [c for c in costs if c == choice or c not in ignored]
+        candidates.sort(key=costs.__getitem__)
+        best = [c for c in candidates if self.precision.is_tied(costs[c], costs[candidates[0]])]
+        return [] if choice in best else best
+
+    def compute_marks(self, deviations: Sequence[Deviation], entry_cost: float = 0) -> Marks:
+        """Charge each deviation, and each part that is not written, to its step."""
+        shares = {n: 1.0 if n == self.object_count - 1 else 0.5 for n in self.steps}  # of heights
+        step_credits = {
+            n: all(step[:2]) * (1 - shares[n]) + (step.height is not None) * shares[n]
+            for n, step in self.steps.items()
+        }
+        scale_counts = Counter(s for d in deviations if d.kind != "rounding" for s in d.scales)
+        scale = max(scale_counts, key=scale_counts.__getitem__, default="")
+        single_costs = {scale: 0.5, "rounding": 0.25}  # each is removed when it is charged
+        mistakes = []
+        for deviation in deviations:
+            n = deviation.number
+            costs = {"name": 1 - shares[n], "pair": step_credits[n], "height": shares[n]}
+            cost = (costs | {"entry": entry_cost}).get(deviation.part, 0)
+            if scale not in deviation.scales or deviation.part == "rule":
+                is_imprecise = deviation.kind == "rounding" and cost > 0
+                step_credits[n] -= single_costs.pop("rounding", 0) if is_imprecise else cost
+                mistakes.append(deviation.to_mistake())
+            elif scale in single_costs:
+                step_credits[n] -= single_costs.pop(scale)
+                kind = SCALE_KINDS.get(scale, "height-scale")
+                cause = f"That is {SCALE_DESCRIPTIONS[scale]}."
+                named = deviation._replace(kind=kind, cause=cause, advice=self.height_rule)
+                mistakes.append(named.to_mistake())
+        return list(step_credits.values()), mistakes

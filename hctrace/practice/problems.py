@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from random import Random
 from string import ascii_uppercase
+from typing import Any
 
 import numpy as np
 
@@ -91,7 +92,7 @@ class Problem(Displayable):
         printed = np.vectorize(lambda value: float(self._format_given(value)))(values)
         prints_squares = self.points is None and self._has_integer_squares
         if not (prints_squares or np.allclose(printed, values, rtol=1e-12, atol=0)):
-            columns = {"columns": self.data.columns} if isinstance(self.data, Points) else {}
+            columns: dict[str, Any] = {"columns": self.points.columns} if self.points else {}
             self._set_trace(type(self.data)(printed, self.labels, **columns))
 
     def _set_trace(self, data: ProximityTable | Points) -> None:

@@ -156,8 +156,9 @@ class WorkingTable:
     @classmethod
     def from_distances(cls, distances: Distances) -> WorkingTable:
         """Return the table of single objects."""
-        entries = {frozenset([(a,), (b,)]): distances[a][b] for a, b in combinations(distances, 2)}
-        return cls(distances, [(label,) for label in distances], entries, {})
+        clusters: list[Cluster] = [(label,) for label in distances]
+        entries = {frozenset((a, b)): distances[a[0]][b[0]] for a, b in combinations(clusters, 2)}
+        return cls(distances, clusters, entries, {})
 
     def find_cluster(self, members: Cluster) -> Cluster:
         """Return the cluster that holds all of `members`, or an empty tuple."""
@@ -187,10 +188,10 @@ class WorkingTable:
         entries = {key: entry for key, entry in self.entries.items() if pair.isdisjoint(key)}
         operands = dict(self.operands)
         for c in (cluster for cluster in self.clusters if cluster not in pair):
-            old = [self.entries[frozenset(key)] for key in ((a, c), (b, c), pair)]
-            known = operands[frozenset((union, c))] = Known(*old, len(a), len(b), len(c))
+            ac, bc, ab = (self.entries[frozenset(key)] for key in ((a, c), (b, c), pair))
+            known = operands[frozenset((union, c))] = Known(ac, bc, ab, len(a), len(b), len(c))
             if rule.is_squared:
-                known = Known(*(entry * entry for entry in old), *known[3:])
+                known = known._replace(ac=ac * ac, bc=bc * bc, ab=ab * ab)
             entry = float(rule.update(known))
             if rule.kind == "merged-sum":
                 entry = compute_merged_sum(self.distances, union + c)

@@ -5,8 +5,11 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-TABLE_OPTIONS = ("header", "separator", "decimal", "encoding", "sheet", "skip_lines")
-POINT_OPTIONS = ("labels", "columns", "missing", "summary_rows")
+from hctrace.errors import InputError
+
+COMMON_OPTIONS = ("labels", "header", "separator", "decimal", "encoding", "sheet", "skip_lines")
+POINT_OPTIONS = ("columns", "missing", "summary_rows")
+TABLE_OPTIONS = ("asymmetry", "diagonal", "value_column")
 CHARACTER_NAMES: dict[object, str] = {"\t": "tab", " ": "space"}
 
 
@@ -22,7 +25,7 @@ class StoreOnce(argparse.Action):
 
 
 def add_reader_options(group: argparse._ActionsContainer, prefix: str = "") -> None:
-    """Add a flag for each argument of `read_points`. `prefix` is, for example, "data-"."""
+    """Add a flag for each argument of the readers. `prefix` is, for example, "data-"."""
 
     def add_option(name: str, **settings: Any) -> None:
         group.add_argument(f"--{prefix}{name}", **settings)
@@ -35,6 +38,9 @@ def add_reader_options(group: argparse._ActionsContainer, prefix: str = "") -> N
     add_option("columns", metavar="NAME", nargs="+", help="use only these columns")
     add_option("missing", metavar="HOW", help="for empty cells: refuse, drop, mean or median")
     add_option("summary-rows", metavar="HOW", help="for totals and means: refuse, drop or keep")
+    add_option("asymmetry", metavar="HOW", help="if two directions differ: refuse or mean")
+    add_option("diagonal", metavar="HOW", help="a table's diagonal: ignore, or absent")
+    add_option("value-column", metavar="NAME", help="the entries in a list of pairs")
     add_option("header", action=argparse.BooleanOptionalAction, help="whether row 1 holds names")
     add_option("separator", metavar="CHAR", help='such as ";", tab or space')
     add_option("decimal", metavar="CHAR", help='"." or ","')
@@ -46,8 +52,17 @@ def add_reader_options(group: argparse._ActionsContainer, prefix: str = "") -> N
 def get_reader_options(args: argparse.Namespace, prefix: str = "") -> dict[str, Any]:
     """Return the keyword arguments for the flags of `add_reader_options` that were given."""
     key_prefix = prefix.replace("-", "_")
-    values = {name: getattr(args, key_prefix + name) for name in TABLE_OPTIONS + POINT_OPTIONS}
+    names = COMMON_OPTIONS + POINT_OPTIONS + TABLE_OPTIONS
+    values = {name: getattr(args, key_prefix + name) for name in names}
     return {name: value for name, value in values.items() if value is not None}
+
+
+def validate_reader_options(kind: str, options: Mapping[str, object], prefix: str = "") -> None:
+    """Reject `options` that the reader of `kind` does not take."""
+    for name in TABLE_OPTIONS if kind == "points" else POINT_OPTIONS:
+        if name in options:
+            audience = "tables" if kind == "points" else "points"
+            raise InputError(f"--{prefix}{name.replace('_', '-')} is for {audience} only.")
 
 
 def format_flags(arguments: Mapping[str, object]) -> str:

@@ -6,9 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from hctrace.algorithm.linkages import HEIGHT_SCALES, LINKAGE_SYNONYMS, LINKAGES, get_linkage
-from hctrace.cli.options import POINT_OPTIONS, StoreOnce, add_reader_options, get_reader_options
+from hctrace.cli.options import (
+    StoreOnce,
+    add_reader_options,
+    get_reader_options,
+    validate_reader_options,
+)
 from hctrace.clustering import SPLIT_METHODS, agglomerate, divide
-from hctrace.data.kinds import DataKindError
 from hctrace.data.points import Points
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
@@ -16,6 +20,7 @@ from hctrace.files import is_same_file, validate_output_file, write_file
 from hctrace.formatting.blocks import Block, Heading, Paragraph
 from hctrace.formatting.document import Document
 from hctrace.formatting.html import wrap_html_page
+from hctrace.readers.kinds import DataKindError
 from hctrace.readers.reading import READERS, read_points
 from hctrace.trace import Cut, Trace
 from hctrace.validation import MAX_POINTS, validate_integer
@@ -77,7 +82,8 @@ def run_trace(args: argparse.Namespace) -> int:
     args.format = args.format or FORMATS.get(Path(args.output or "").suffix.lower(), "text")
     _validate_options(args)
     trace = _cluster_data(_read_data(args), args)
-    cut = None if args.k is args.height is None else trace.cut(k=args.k, height=args.height)
+    cut_options = _get_options(args, "k", "height")
+    cut = trace.cut(**cut_options) if cut_options else None
     text = _format_output(trace, cut, args).rstrip("\n") + "\n"
     if cut and args.save_labels:
         path = cut.save(args.save_labels, overwrite=args.overwrite)
@@ -105,10 +111,9 @@ def _validate_options(args: argparse.Namespace) -> None:
     validate_integer(args.max_points, 2, sys.maxsize, "--max-points")
     is_document = args.format in DOCUMENT_FORMATS.values()
     has_cut = bool(_get_options(args, "k", "height"))
-    if args.kind != "points" and (args.standardize or _get_options(args, *POINT_OPTIONS)):
-        raise InputError(
-            "--labels, --columns, --missing, --summary-rows and --standardize are for points only."
-        )
+    validate_reader_options(args.kind, get_reader_options(args))
+    if args.kind != "points" and args.standardize:
+        raise InputError("--standardize is for points only.")
     if args.divide and _get_options(args, "height_scale", "choose"):
         raise InputError("--height-scale and --choose are for --linkage, not --divide.")
     if not all(step.isdecimal() for step, *_ in args.choose or ()):
@@ -136,11 +141,12 @@ def _read_data(args: argparse.Namespace) -> Points | ProximityTable:
             return READERS[args.kind](source, max_points=args.max_points, **options)
         points = read_points(source, **options)
     except DataKindError as error:
-        if args.kind != "points":
-            raise InputError(
-                f"{error.message} Replace --{args.kind} with --{error.kind}."
-            ) from None
-        raise InputError(error.message, [{error.kind: True}, *error.suggestions]) from None
+        if args.kind == "points":
+            suggestions = [{kind: True} for kind in error.kinds]
+            raise InputError(error.message, [*suggestions, *error.suggestions]) from None
+        advice = f"Replace --{args.kind} with --{error.kinds[0]}."
+        alternative = f" If it does hold {args.kind}:" if error.suggestions else ""
+        raise InputError(f"{error.message} {advice}{alternative}", error.suggestions) from None
     return points.standardized() if args.standardize else points
 
 

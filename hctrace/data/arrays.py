@@ -1,27 +1,19 @@
-"""Converts array-like input to an array of real numbers, or says why it is not one."""
+"""Validates array-like input, and the names of its rows and columns."""
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-lazy import pandas as pd
 
 from hctrace.errors import InputError
+from hctrace.formatting.names import format_names
 
 
 def is_frame(values: object) -> bool:
-    """Return whether `values` is a pandas DataFrame, without importing pandas."""
-    return hasattr(values, "iloc") and hasattr(values, "columns")
-
-
-def convert_polars(values: Any) -> Any:
-    """Return a polars DataFrame or Series as a pandas DataFrame, and anything else unchanged."""
-    if not type(values).__module__.startswith("polars."):
-        return values
-    frame = values.to_frame() if hasattr(values, "to_frame") else values.lazy().collect()
-    return pd.DataFrame(frame.to_dict(as_series=False))  # to_pandas() would need pyarrow.
+    """Return whether `values` is a pandas or polars frame or series, without importing either."""
+    return hasattr(values, "iloc") or type(values).__module__.startswith("polars.")
 
 
 def is_ragged(values: object) -> bool:
@@ -114,3 +106,14 @@ def validate_names(count: int, names: object, parameter: str = "labels") -> tupl
     if len(result) != count:
         raise InputError(f"The data needs {count} {parameter}, but you gave {len(result)}.")
     return result
+
+
+def validate_column_names(requested: object, names: Sequence[str]) -> tuple[str, ...]:
+    """Return the one or more `requested` names, if each is among `names`."""
+    if isinstance(requested, str) or not isinstance(requested, Iterable):
+        requested = [requested]
+    chosen = tuple(dict.fromkeys(" ".join(str(name).split()) for name in requested))
+    if not chosen or (unknown := [name for name in chosen if name not in names]):
+        problem = f'There is no column "{unknown[0]}"' if chosen else "Choose at least one column"
+        raise InputError(f"{problem}. The columns are {format_names(names, 30)}.")
+    return chosen

@@ -1,5 +1,5 @@
-"""Validation of row and column names."""
+"""Moved to hctrace.data.arrays."""
 
-from hctrace.data.arrays import deduplicate_names, validate_names
+from hctrace.data.arrays import deduplicate_names
 
-__all__ = ["deduplicate_names", "validate_names"]
+__all__ = ["deduplicate_names"]

@@ -45,7 +45,7 @@ def resolve_metric(
     """Return the validated metric, with `p` written into its name, or None for a table."""
     if not isinstance(data, Points):
         if metric is not None or p is not None:
-            raise InputError("`metric` and `p` apply to points, not to a table. Omit them.")
+            raise InputError("A metric and its p apply to points, not to a table. Omit them.")
         return None
     name, exponent = parse_metric(metric or "euclidean")
     name = name if callable(name) else validate_choice(name, METRICS, "metric")
@@ -53,9 +53,9 @@ def resolve_metric(
     if p is None:
         return name
     if name != "minkowski":
-        raise InputError("`p` is the exponent of the Minkowski metric.", [{"metric": "minkowski"}])
+        raise InputError("p is the exponent of the Minkowski metric.", [{"metric": "minkowski"}])
     if isinstance(p, bool) or not isinstance(p, Real) or not 0 < p < np.inf:
-        raise InputError(f'`p` must be finite and above 0, got {p!r}. Infinity is "chebyshev".')
+        raise InputError(f'p must be finite and above 0, got {p!r}. Infinity is "chebyshev".')
     return f"minkowski(p={np.format_float_positional(float(p), trim='-')})"
 
 
@@ -133,9 +133,20 @@ def _get_scipy_arguments(points: Points, metric: Metric) -> tuple[np.ndarray, di
     return points.values, {"metric": "cityblock" if name == "manhattan" else name}
 
 
+def find_undefined_rows(values: np.ndarray, metric: Metric | None) -> np.ndarray:
+    """Flag the rows that have no distance under `metric`: zero or, for correlation, constant."""
+    if metric not in ("cosine", "jensenshannon", "correlation"):
+        return np.zeros(len(values), bool)
+    magnitudes = abs(values).max(axis=1)
+    if metric == "correlation":
+        return np.ptp(values, axis=1) <= 1e-14 * magnitudes + MIN_MAGNITUDE
+    return magnitudes < MIN_MAGNITUDE
+
+
 def validate_metric_input(points: Points, metric: Metric) -> None:
     """Raise InputError for points between which `metric` is undefined or cannot be computed."""
-    values, magnitudes = points.values, abs(points.values)
+    values = points.values
+    magnitudes = abs(values)
 
     def reject_cells(is_invalid: np.ndarray, problem: str) -> None:
         if is_invalid.any():
@@ -145,23 +156,17 @@ def validate_metric_input(points: Points, metric: Metric) -> None:
                 f"{values[row, column]:g}, {problem}"
             )
 
-    def reject_rows(is_invalid: Any, problem: str) -> None:
-        if is_invalid.any():
-            raise InputError(
-                f'Row "{points.labels[is_invalid.argmax()]}" {problem} in every column '
-                f'("{points.columns[0]}" to "{points.columns[-1]}"), so its {metric} distance '
-                "to other rows is undefined. Remove the row, or choose another metric."
-            )
-
     reject_cells(magnitudes > MAX_MAGNITUDE, RANGE_ADVICE)
     is_tiny = (magnitudes < MIN_MAGNITUDE) & (values != 0)
     if is_tiny.any() and len(np.unique(values * ~is_tiny, axis=0)) < len(np.unique(values, axis=0)):
         raise InputError(f"Some rows differ only by amounts {RANGE_ADVICE}")
-    if metric in ("cosine", "jensenshannon"):
-        reject_rows(magnitudes.max(axis=1) < MIN_MAGNITUDE, "is zero")
-    if metric == "correlation":
-        resolution = 1e-14 * magnitudes.max(axis=1) + MIN_MAGNITUDE
-        reject_rows(np.ptp(values, axis=1) <= resolution, "is the same")
+    if (is_undefined := find_undefined_rows(values, metric)).any():
+        raise InputError(
+            f'Row "{points.labels[is_undefined.argmax()]}" is '
+            f"{'the same' if metric == 'correlation' else 'zero'} in every column "
+            f'("{points.columns[0]}" to "{points.columns[-1]}"), so its {metric} distance '
+            "to other rows is undefined. Remove the row, or choose another metric."
+        )
     if metric == "jensenshannon":
         reject_cells(values < 0, f"but {metric} distance needs values of 0 or more.")
     if metric in BINARY_METRICS:
@@ -173,6 +178,6 @@ def _validate_tile(tile: np.ndarray, rows: tuple[str, ...], columns: tuple[str, 
     if not 0 <= tile.min() <= tile.max() < np.inf:
         row, column = np.argwhere(~np.isfinite(tile) | (tile < 0))[0]
         raise InputError(
-            f'`metric` gives {tile[row, column]:g} between rows "{rows[row]}" and '
+            f'The metric gives {tile[row, column]:g} between rows "{rows[row]}" and '
             f'"{columns[column]}", which is not a distance. Choose another metric, or change units.'
         )

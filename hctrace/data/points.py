@@ -1,6 +1,7 @@
 """Points: one row of features for each object."""
 
-from collections.abc import Sequence
+import csv
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,23 +9,49 @@ import numpy as np
 lazy import pandas as pd
 lazy from numpy.typing import ArrayLike, DTypeLike
 
-from hctrace.data.arrays import convert_polars, is_frame, is_ragged, make_read_only, to_float_array
-from hctrace.data.columns import Labels, Selection, select_frame_columns, validate_column_names
-from hctrace.data.kinds import detect_table_kind
-from hctrace.data.labels import validate_names
-from hctrace.data.missing import resolve_missing_values, resolve_summary_rows
+from hctrace.data.arrays import (
+    is_frame,
+    is_ragged,
+    make_read_only,
+    to_float_array,
+    validate_column_names,
+    validate_names,
+)
 from hctrace.data.table import ProximityTable
-from hctrace.errors import InputError, format_arguments
+from hctrace.errors import InputError
 from hctrace.formatting.blocks import Paragraph, Table
 from hctrace.formatting.document import Displayable, Document
 from hctrace.formatting.names import format_names, truncate_label
 from hctrace.formatting.numbers import format_count, format_number
+from hctrace.validation import validate_choice
+lazy from hctrace.readers.frames import infer_points, read_frame
 
 MAX_DISPLAY_SIZE = 12
 
+type Labels = str | bool | Iterable[object] | None
+
+
+@dataclass(frozen=True)
+class SourceRows:
+    """The user's rows as given, so that cluster numbers can be saved beside them."""
+
+    rows: pd.DataFrame | Sequence[str]  # a frame, or lines of text
+    indices: np.ndarray  # the index in `rows` of each point
+    separator: str = ","
+    headings: Sequence[str] = ()  # of the lines
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the rows as a new DataFrame."""
+        if isinstance(self.rows, pd.DataFrame):
+            return self.rows.copy()
+        rows = csv.reader(self.rows, delimiter=self.separator, skipinitialspace=True)
+        width = len(self.headings)
+        padded = [row[:width] + [""] * (width - len(row)) for row in rows]
+        return pd.DataFrame(padded, columns=self.headings, dtype=object)
+
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Points(Selection, Displayable):
+class Points(Displayable):
     """Labeled, immutable rows of numbers.
 
     Parameters
@@ -62,25 +89,47 @@ class Points(Selection, Displayable):
     (('a', 'b'), ('x', 'y'))
     """
 
+    values: np.ndarray
+    labels: tuple[str, ...]
+    columns: tuple[str, ...]
+    left_out: Mapping[str, np.ndarray] = frozendict()
+    notes: tuple[str, ...] = ()
+    source_rows: SourceRows | None = None
+    is_standardized: bool = False
+
     def __init__(
         self,
-        values: ArrayLike | Selection,
+        values: ArrayLike,
         labels: Labels = None,
         columns: Labels = None,
         *,
         missing: str = "refuse",
         summary_rows: str = "refuse",
     ) -> None:
-        selection = resolve_summary_rows(_create_selection(values, labels, columns), summary_rows)
-        selection = resolve_missing_values(selection, missing)
-        values = make_read_only(np.ascontiguousarray(selection.values))
-        left_out = frozendict({name: make_read_only(c) for name, c in selection.left_out.items()})
-        super().__init__(**vars(replace(selection, values=values, left_out=left_out)))
+        if is_frame(values) and (labels is None or not hasattr(values, "to_frame")):
+            points = read_frame(values, labels, columns, missing, summary_rows)
+        else:
+            points = Points.from_fields(*_convert_array(values, labels, columns), missing=missing)
+        vars(self).update(vars(points))
 
     @classmethod
-    def from_fields(cls, values: np.ndarray, labels: Any, columns: Any, **fields: Any) -> Points:
-        """Create points from their attributes."""
-        return cls(Selection(values, labels, columns, **fields))
+    def from_fields(
+        cls,
+        values: np.ndarray,
+        labels: tuple[str, ...],
+        columns: tuple[str, ...],
+        *,
+        missing: str = "refuse",
+        summary_indices: Sequence[int] = (),
+        **fields: Any,
+    ) -> Points:
+        """Create points from their attributes, less the rows at `summary_indices`."""
+        points = cls.__new__(cls)._copy_with(
+            values=values, labels=labels, columns=columns, **fields
+        )
+        if summary_indices:
+            points = points._drop_rows(summary_indices, "summarizing other rows")
+        return points._resolve_missing_values(missing)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -106,7 +155,7 @@ class Points(Selection, Displayable):
         note = "Each column is standardized to mean 0 and standard deviation 1."
         if constant_columns := np.array(self.columns)[~varies].tolist():
             note += f" Constant, so now 0: {format_names(constant_columns)}."
-        return self._replace_fields(note, values=values, is_standardized=True)
+        return self._copy_with(note, values=values, is_standardized=True)
 
     def select(self, columns: str | Sequence[str]) -> Points:
         """Return points with only some of the columns. The others move to `left_out`.
@@ -124,8 +173,10 @@ class Points(Selection, Displayable):
         chosen = validate_column_names(columns, self.columns)
         cells = dict(zip(self.columns, self.values.T, strict=True))
         values = np.column_stack([cells.pop(name) for name in chosen])
-        note, left_out = f"Narrowed to {format_names(chosen)}.", {**self.left_out, **cells}
-        return self._replace_fields(note, values=values, columns=chosen, left_out=left_out)
+        note = f"Narrowed to {format_names(chosen)}."
+        return self._copy_with(
+            note, values=values, columns=chosen, left_out={**self.left_out, **cells}
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """Return the values as a new DataFrame, indexed by the labels.
@@ -160,19 +211,71 @@ class Points(Selection, Displayable):
         paragraphs = [Paragraph(note, muted=True) for note in notes]
         return Document([Paragraph(size), Table(header, rows), *paragraphs])
 
-    def _replace_fields(self, note: str, **fields: Any) -> Points:
-        """Return a copy with some fields replaced and one more note."""
-        fields["notes"] = tuple(dict.fromkeys([*self.notes, note]))
-        return Points(Selection(**vars(self) | fields))
+    def _copy_with(self, *new_notes: str, **fields: Any) -> Points:
+        """Return a copy with some fields replaced and more notes. Its arrays become read-only."""
+        points = Points.__new__(Points)
+        vars(points).update(vars(self) | fields)
+        vars(points).update(
+            values=make_read_only(np.ascontiguousarray(points.values)),
+            left_out=frozendict({name: make_read_only(c) for name, c in points.left_out.items()}),
+            notes=tuple(dict.fromkeys([*points.notes, *new_notes])),
+        )
+        return points
+
+    def _drop_rows(self, indices: Sequence[int], reason: str) -> Points:
+        """Return a copy without the rows at `indices`."""
+        kept = np.delete(np.arange(len(self)), indices)
+        names = format_names([self.labels[index] for index in indices])
+        source_rows = self.source_rows
+        return self._copy_with(
+            f"Dropped {format_count(len(indices), 'row')} {reason}: {names}.",
+            values=self.values[kept],
+            labels=tuple(self.labels[index] for index in kept),
+            left_out={name: cells[kept] for name, cells in self.left_out.items()},
+            source_rows=source_rows and replace(source_rows, indices=source_rows.indices[kept]),
+        )
+
+    def _resolve_missing_values(self, missing: str) -> Points:
+        """Return points with a finite number in every cell, by the policy `missing`."""
+        policy = validate_choice(
+            missing, ("refuse", "drop", "mean", "median"), "choice for missing"
+        )
+        if np.isfinite(self.values).all():
+            return self
+
+        def locate_first(mask: np.ndarray) -> str:
+            row, column = np.argwhere(mask)[0]
+            return f'Row "{self.labels[row]}", column "{self.columns[column]}"'
+
+        if (is_infinite := np.isinf(self.values)).any():
+            raise InputError(f"{locate_first(is_infinite)} is infinite. Correct or remove it.")
+        is_missing = np.isnan(self.values)
+        indices = np.flatnonzero(is_missing.any(axis=1)).tolist()
+        # An empty column rules out every policy, and a gap in every row rules out "drop".
+        policies = [] if is_missing.all(axis=0).any() else ["drop", "mean", "median"]
+        policies = policies if len(indices) < len(self) else policies[1:]
+        if policy not in policies:
+            suggestions: list[Any] = [{"missing": name} for name in policies if name != "median"]
+            filled = np.array(self.columns)[is_missing.mean(axis=0) <= 0.5].tolist()
+            if self.source_rows and 0 < len(filled) < len(self.columns):
+                suggestions.insert(0, {"columns": filled})
+            count = f" ({len(indices):,} of {len(self):,} rows have empty cells)"
+            message = f"{locate_first(is_missing)} is empty or NaN{count if indices[1:] else ''}."
+            raise InputError(message, suggestions)
+        if policy == "drop":
+            return self._drop_rows(indices, "with empty cells")
+        fill_values = (np.nanmean if policy == "mean" else np.nanmedian)(self.values, axis=0)
+        return self._copy_with(
+            f"Filled empty cells with the column's {policy} in {format_count(len(indices), 'row')}: "
+            f"{format_names([self.labels[index] for index in indices])}.",
+            values=np.where(is_missing, fill_values, self.values),
+        )
 
 
-def _create_selection(values: Any, labels: Labels = None, columns: Labels = None) -> Selection:
-    """Convert any accepted form of `values`."""
-    if type(values) is Selection:
-        return values
-    values = convert_polars(values)
-    if is_frame(values):
-        return select_frame_columns(values, labels, columns)
+def _convert_array(
+    values: Any, labels: Labels, columns: Labels
+) -> tuple[np.ndarray, tuple[str, ...], tuple[str, ...]]:
+    """Return array-like `values` as a matrix, with the names of its rows and of its columns."""
     if is_ragged(values):
         index = next(index for index, row in enumerate(values) if len(row) != len(values[0]))
         raise InputError(
@@ -182,40 +285,18 @@ def _create_selection(values: Any, labels: Labels = None, columns: Labels = None
     if isinstance(values, Points):
         labels = values.labels if labels is None else labels
         columns = values.columns if columns is None else columns
-    elif labels is None and hasattr(values, "iloc"):
-        frame = values.to_frame("x" if values.name is None else values.name)
-        return select_frame_columns(frame, None, None)
     array = to_float_array(values)
     array = array.reshape(len(array), -1)
     row_count, width = array.shape
     if columns is None:
         columns = ["x", "y"][:width] if width <= 2 else [f"x{j + 1}" for j in range(width)]
     row_names = validate_names(row_count, None if labels is False else labels)
-    return Selection(array, row_names, validate_names(width, columns, "columns"))
+    return array, row_names, validate_names(width, columns, "columns")
 
 
 def coerce_data[Kind: Points | ProximityTable](data: Kind | ArrayLike) -> Kind | Points:
     """Pass `Points` or a table through, and convert anything else to points."""
-    result = data if isinstance(data, Points | ProximityTable) else _infer_points(data)
+    result = data if isinstance(data, Points | ProximityTable) else infer_points(data)
     if len(result) < 2:
         raise InputError("There is only one object. Clustering needs at least two.")
     return result  # type: ignore[return-value]
-
-
-def _infer_points(data: object) -> Points:
-    """Convert data that the user has not declared to be points."""
-    try:
-        selection = _create_selection(data)
-        if kind := detect_table_kind(selection.values, selection.labels, selection.columns):
-            class_name = "DistanceTable" if kind == "distances" else "SimilarityTable"
-            raise InputError(
-                f"The data looks like a table of {kind}. If it is, pass {class_name}(...); "
-                "if each row is a point, pass Points(...)."
-            )
-        return Points(selection)
-    except InputError as error:
-        if not error.suggestions:
-            raise
-        # The suggestions are arguments of Points, which the calling function does not take.
-        calls = (f"Points(..., {format_arguments(options)})" for options in error.suggestions)
-        raise InputError(f"{error.message} Pass {', or '.join(calls)}.") from None

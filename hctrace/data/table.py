@@ -2,26 +2,32 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 lazy import pandas as pd
 
-from hctrace.data.alignment import unpack_frame
-from hctrace.data.arrays import make_read_only
-from hctrace.data.labels import validate_names
-from hctrace.data.symmetry import get_rounding_error, symmetrize
-from hctrace.data.table_display import build_table_document, find_tied_cells  # noqa: F401
-from hctrace.data.triangles import to_square
+from hctrace.data.arrays import make_read_only, validate_names
+from hctrace.data.square import count_objects, get_rounding_error, symmetrize, to_square
+from hctrace.data.tolerance import get_tie_threshold
 from hctrace.errors import InputError
+from hctrace.formatting.blocks import Paragraph
 from hctrace.formatting.document import Displayable, Document
 from hctrace.formatting.names import format_cluster, format_names
+from hctrace.formatting.triangles import MAX_FULL_TABLE_SIZE, build_legend, build_triangle
 from hctrace.progress import track_progress
-from hctrace.validation import MAX_POINTS, validate_size
+from hctrace.validation import MAX_POINTS, validate_choice, validate_size
+lazy from hctrace.readers.frames import unpack_objects, unpack_table_frame
 
+EXCERPT_SIZE = 8
+CONTAINER_MEMORY_LIMIT = Path("/sys/fs/cgroup/memory.max")
+INTERPRETER_BYTES = 300_000_000  # JupyterLab, a kernel and their libraries
 EUCLIDEAN_SAMPLE_SIZE = 400  # eigenvalues take cubic time, so a larger table is sampled
 NUMBER_TYPES = (float, int, np.bool, Real)  # the first two are the quickest to test
 
@@ -43,21 +49,31 @@ class ProximityTable(Displayable):
         values: TableValues,
         labels: Iterable[object] | None = None,
         *,
+        asymmetry: str = "refuse",
+        diagonal: str | None = None,
         notes: Iterable[str] = (),
         max_points: int = MAX_POINTS,
     ) -> None:
+        asymmetry = validate_choice(asymmetry, ("refuse", "mean"), "choice for asymmetry")
+        if diagonal is not None:
+            diagonal = validate_choice(diagonal, ("ignore", "absent"), "choice for the diagonal")
         own_labels: Sequence[str] | None = None
         if isinstance(values, ProximityTable):
             own_labels, values = values.labels, values.values
         elif hasattr(values, "columns") and isinstance(values, Sized):
             validate_size(len(values), max_points)
-            values, own_labels = unpack_frame(values)
+            values, own_labels = unpack_table_frame(values)
         labels = own_labels if labels is None else labels
+        _validate_memory(count_objects(values), max_points, getattr(values, "nbytes", 0))
         label_count = len(labels) if isinstance(labels, Sized) else None
-        square = to_square(values, label_count, max_points, self.is_similarity)
+        square = to_square(values, label_count, diagonal, self.is_similarity)
+        validate_size(len(square), max_points)
         names = validate_names(len(square), labels)
+        if diagonal == "ignore":
+            np.fill_diagonal(square, np.nan)
+            notes = (*notes, "The diagonal was ignored.")
         tolerance = 1e-5 if getattr(values, "dtype", None) == np.float32 else 1e-9
-        self.notes = (*notes, *self._complete_square(square, names, tolerance))
+        self.notes = (*notes, *self._complete_square(square, names, tolerance, asymmetry))
         self.clusters = tuple((name,) for name in names)
         self.values = make_read_only(square)
 
@@ -67,7 +83,7 @@ class ProximityTable(Displayable):
         super().__setattr__(name, value)
 
     def _complete_square(
-        self, square: np.ndarray, labels: Sequence[str], tolerance: float
+        self, square: np.ndarray, labels: Sequence[str], tolerance: float, asymmetry: str
     ) -> tuple[str, ...]:
         """Validate `square`, fill its empty cells in place, and return notes."""
         raise NotImplementedError
@@ -82,7 +98,9 @@ class ProximityTable(Displayable):
     ) -> Self:
         """Wrap a square that is known to be valid, without checking or copying it."""
         table = cls.__new__(cls)
-        table.clusters, table.next_pair, table.new_row = tuple(clusters), tuple(next_pair), new_row
+        table.clusters = tuple(clusters)
+        table.next_pair = tuple(next_pair)
+        table.new_row = new_row
         table.values = make_read_only(values.view())
         return table
 
@@ -140,10 +158,32 @@ class ProximityTable(Displayable):
         return pd.DataFrame(self.values, list(self.labels), list(self.labels), copy=True)
 
     def to_document(self) -> Document:
-        """Build the display: the lower triangle, with the closest pair marked."""
-        return build_table_document(
-            self.values, self.clusters, self.notes, self.next_pair, self.new_row, self.is_similarity
+        """Build the display: the lower triangle or, if it is large, the rows around the marks."""
+        sign = -1 if self.is_similarity else 1
+        closest = list(self.next_pair) or _find_closest_pair(self.values, sign)
+        rows = list(range(len(self)))
+        notes = self.notes
+        if len(self) > MAX_FULL_TABLE_SIZE:
+            marked = closest if self.new_row is None else [*closest, self.new_row]
+            distances = (sign * self.values[marked]).min(axis=0)
+            distances[marked] = -np.inf
+            rows = sorted(np.argsort(distances, kind="stable")[:EXCERPT_SIZE].tolist())
+            omission = f"Showing {len(rows)} of {len(self):,} rows, around the marked ones"
+            notes = (f"{omission}; to_frame() has them all.", *notes)
+        excerpt = self.values[np.ix_(rows, rows)]
+        closest = [rows.index(row) for row in closest]
+        table = build_triangle(
+            [format_cluster(self.clusters[row]) for row in rows],
+            excerpt,
+            closest=closest,
+            tied=find_tied_cells(sign * excerpt, closest),
+            new=None if self.new_row is None else rows.index(self.new_row),
         )
+        if not self.next_pair:  # outside a trace, nothing is about to merge
+            marks = {cell: mark for cell, mark in table.marks.items() if mark != "merging"}
+            table = replace(table, marks=marks)
+        legend = [build_legend([table], self.is_similarity)] if table.marks else []
+        return Document([table, *legend, *(Paragraph(note, muted=True) for note in notes)])
 
 
 class DistanceTable(ProximityTable):
@@ -156,6 +196,10 @@ class DistanceTable(ProximityTable):
         Entries must be finite, non-negative and symmetric, with zeros on the diagonal.
     labels : sequence, optional
         One name per object. The default is a DataFrame's names, or else "1" to "n".
+    asymmetry : {"refuse", "mean"}
+        Whether two directions that differ raise an error or are averaged.
+    diagonal : {"ignore", "absent"}, optional
+        "ignore" discards the diagonal. "absent" declares that a triangle has none.
     notes : iterable of str, optional
         Remarks to display under the table.
     max_points : int
@@ -201,8 +245,8 @@ class DistanceTable(ProximityTable):
         >>> DistanceTable.from_function(["GATT", "GACT", "CACA"], count_mismatches)["GATT", "CACA"]
         3.0
         """
-        items, own_labels = _unpack_objects(objects)
-        validate_size(len(items), max_points)
+        items, own_labels = unpack_objects(objects)
+        _validate_memory(len(items), max_points, 8 * len(items) ** 2)
         names = validate_names(len(items), own_labels if labels is None else labels)
         values = np.empty((len(items), len(items)))
         for i, first in enumerate(track_progress(items, "Measuring distances")):
@@ -220,7 +264,10 @@ class DistanceTable(ProximityTable):
                 f'distance_function must be symmetric, but for "{names[i]}" and "{names[j]}" it '
                 f"gives {values[i, j]:g} one way and {values[j, i]:g} the other."
             )
-        return cls(values, names, max_points=max_points)
+        try:
+            return cls(values, names, max_points=max_points)
+        except InputError as error:  # the constructor's suggestions do not apply to this call
+            raise InputError(f"distance_function is invalid. {error.message}") from None
 
     @cached_property
     def is_euclidean(self) -> bool | None:
@@ -240,21 +287,19 @@ class DistanceTable(ProximityTable):
         return True if n <= EUCLIDEAN_SAMPLE_SIZE else None
 
     def _complete_square(
-        self, square: np.ndarray, labels: Sequence[str], tolerance: float
+        self, square: np.ndarray, labels: Sequence[str], tolerance: float, asymmetry: str
     ) -> tuple[str, ...]:
         is_nonzero = np.abs(square.diagonal()) > get_rounding_error(square, tolerance)
         if is_nonzero.any():
             row = int(is_nonzero.argmax())
             value = square[row, row]
-            advice = "Correct it or, if each row is a point, use Points(...)."
-            if np.allclose(square.diagonal(), value):
-                advice = (
-                    "These look like similarities or correlations: use SimilarityTable(...) or "
-                    f"read_similarities(...), or convert them with {value:g} - similarity."
-                )
-            problem = f'The distance from "{labels[row]}" to itself is {value:g}, not 0.'
-            raise InputError(f"{problem} {advice}")
-        return symmetrize(square, labels, tolerance)
+            message = f'The distance from "{labels[row]}" to itself is {value:g}, not 0.'
+            advice = "If each row is a point, use Points(...) or read_points(...)."
+            if np.allclose(square.diagonal(), value) and value >= np.nanmax(square) - tolerance:
+                message += " These look like similarities or correlations."
+                advice = f"Use SimilarityTable(...), or convert them with {value:g} - similarity."
+            raise _create_diagonal_error(message, advice)
+        return symmetrize(square, labels, tolerance, asymmetry, is_similarity=False)
 
 
 class SimilarityTable(ProximityTable):
@@ -271,6 +316,10 @@ class SimilarityTable(ProximityTable):
         is 1, or the largest entry if that is greater.
     labels : sequence, optional
         One name per object. The default is a DataFrame's names, or else "1" to "n".
+    asymmetry : {"refuse", "mean"}
+        Whether two directions that differ raise an error or are averaged.
+    diagonal : {"ignore", "absent"}, optional
+        "ignore" discards the diagonal. "absent" declares that a triangle has none.
     notes : iterable of str, optional
         Remarks to display under the table.
     max_points : int
@@ -291,10 +340,10 @@ class SimilarityTable(ProximityTable):
         return float(self.values[0, 0])
 
     def _complete_square(
-        self, square: np.ndarray, labels: Sequence[str], tolerance: float
+        self, square: np.ndarray, labels: Sequence[str], tolerance: float, asymmetry: str
     ) -> tuple[str, ...]:
         diagonal = square.diagonal().copy()
-        notes = symmetrize(square, labels, tolerance, is_similarity=True)
+        notes = symmetrize(square, labels, tolerance, asymmetry, is_similarity=True)
         np.fill_diagonal(square, -np.inf)
         largest = float(square.max())
         if np.isnan(diagonal).all():
@@ -310,32 +359,60 @@ class SimilarityTable(ProximityTable):
             row = int(is_invalid.argmax())
             raise InputError(
                 f'The similarity of "{labels[row]}" to itself is {diagonal[row]:g}, but the '
-                "diagonal must be one finite number throughout. Correct it, or leave it empty."
+                "diagonal must be one finite number throughout.",
+                [{"diagonal": "ignore"}],
             )
         if largest > self_similarity + rounding_error:
             row, column = divmod(int(square.argmax()), len(square))
-            raise InputError(
+            raise _create_diagonal_error(
                 f'The similarity between "{labels[row]}" and "{labels[column]}" is {largest:g}, '
-                f"above the {self_similarity:g} on the diagonal. Correct it, leave the diagonal "
-                "empty or, if these are distances, use DistanceTable(...) or read_distances(...)."
+                f"above the {self_similarity:g} on the diagonal.",
+                "If these are distances, use DistanceTable(...) or read_distances(...).",
             )
         np.minimum(square, self_similarity, out=square)
         np.fill_diagonal(square, self_similarity)
         return notes
 
 
-def _unpack_objects(objects: Any) -> tuple[list[Any], Iterable[object] | None]:
-    """Return the objects of `from_function` as a list, and their own labels if they have any."""
-    if isinstance(objects, Mapping):
-        return list(objects.values()), list(objects)
-    if isinstance(objects, str | set) or not hasattr(objects, "__iter__"):
+def _create_diagonal_error(message: str, python_advice: str) -> InputError:
+    """Return an error whose note appears in a traceback, but not on the command line."""
+    error = InputError(message, [{"diagonal": "ignore"}])
+    error.add_note(python_advice)
+    return error
+
+
+def _validate_memory(n: int, max_points: int, input_bytes: int) -> None:
+    """Refuse `n` objects if this process cannot hold both their table and a trace of it."""
+    validate_size(n, max_points)
+    byte_count = 16 * n * n
+    try:
+        if byte_count > INTERPRETER_BYTES:
+            np.empty(byte_count, np.uint8)  # reserves addresses, and touches no page
+            # A container, as on Binder, kills the process instead. Its limit may be "max".
+            with suppress(OSError, ValueError):
+                limit = int(CONTAINER_MEMORY_LIMIT.read_text())
+                if byte_count + input_bytes + INTERPRETER_BYTES > limit:
+                    raise MemoryError
+    except MemoryError:
         raise InputError(
-            f"objects must be a list, dict or DataFrame, got {type(objects).__name__}."
-        )
-    if hasattr(objects, "to_dicts"):  # polars
-        return objects.to_dicts(), None
-    if hasattr(objects, "iterrows"):
-        is_named = not objects.index.equals(pd.RangeIndex(len(objects)))
-        return objects.to_dict("records"), objects.index if is_named else None
-    items = list(objects)
-    return items, items if all(isinstance(item, str) for item in items) else None
+            f"A table of {n:,} objects and its trace need {byte_count / 1e9:.1f} GB of memory, "
+            "more than is available. Cluster a sample, or the points, which need half as much."
+        ) from None
+
+
+def _find_closest_pair(values: np.ndarray, sign: int) -> list[int]:
+    """Return the row and column of the first off-diagonal minimum of `sign * values`."""
+    if len(values) < 2:
+        return []
+    minima = np.array([(sign * row[i + 1 :]).min() for i, row in enumerate(values[:-1])])
+    threshold = get_tie_threshold(minima.min())
+    row = int(np.argmax(minima <= threshold))
+    return [row, row + 1 + int(np.argmax(sign * values[row, row + 1 :] <= threshold))]
+
+
+def find_tied_cells(dissimilarities: np.ndarray, closest: Sequence[int]) -> list[list[int]]:
+    """Return the cells below the diagonal that are tied with the cell `closest`."""
+    if not closest:
+        return []
+    threshold = get_tie_threshold(dissimilarities[tuple(closest)])
+    return list(np.argwhere(np.tril(dissimilarities <= threshold, -1)).tolist())

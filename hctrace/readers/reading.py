@@ -1,32 +1,19 @@
 """Reads points, distances and similarities from text files and workbooks."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
-import numpy as np
-lazy import pandas as pd
-
-from hctrace.data.columns import Column, Labels, SourceRows, name_columns, select_columns
-from hctrace.data.kinds import DataKindError, detect_table_kind
-from hctrace.data.missing import resolve_summary_rows
-from hctrace.data.numerals import is_text
-from hctrace.data.points import Points
+from hctrace.data.points import Labels, Points
 from hctrace.data.table import DistanceTable, ProximityTable, SimilarityTable
 from hctrace.errors import InputError
-from hctrace.readers.cells import Cells, LineNumbers, Source, read_cells, read_content, trim_row
-from hctrace.readers.large_files import MIN_BYTES, read_large_file
-from hctrace.readers.point_layout import find_point_layout
-from hctrace.readers.table_layout import find_pairs, find_table_layout, get_phylip_count
+from hctrace.readers.body import read_body
+from hctrace.readers.cells import LineNumbers, Source, read_cells
+from hctrace.readers.features import Dataset, select_points
+from hctrace.readers.kinds import DataKindError
+from hctrace.readers.point_files import find_point_columns, get_source_rows, validate_rows
+from hctrace.readers.table_files import detect_table, read_table
 from hctrace.validation import MAX_POINTS
-
-KIND_HEADINGS = {
-    "distances": re.compile(r"(?i)dist|dis+imil|unähnlich|\b1\s*[-−–]"),
-    "similarities": re.compile(r"(?i)simil|ähnlich|[ck]orr[eé]l|identity|^(r|rho|sim|corr?)$"),
-}
 
 
 def read_points(
@@ -83,36 +70,33 @@ def read_points(
     >>> points.labels, points.values.tolist()
     (('Oak', 'Elm'), [[2.5], [4.0]])
     """
-    _validate_header(header)
-    content, options = read_content(source), (separator, encoding, sheet, skip_lines)
-    is_default = all(option is None for option in (*options, header, decimal))
-    if is_default and len(content) > MIN_BYTES and (large_file := read_large_file(content, labels)):
-        table, body = name_columns(large_file[0]), large_file[1]
-    else:
-        cells = read_cells(content, *options)
-        if columns is None and (kind := _detect_table_layout(cells, header)):
-            table = {}
-            with suppress(InputError):  # A ragged triangle has no columns to suggest.
-                table = _parse_columns(*find_point_layout(cells, header))
-            raise _create_kind_error(kind, table)
-        headings, body = find_point_layout(cells, header)
-        table = _parse_columns(headings, body)
-    if columns is None and (kind := _detect_table_columns(table)):
-        raise _create_kind_error(kind, table)
-    load_frame = partial(_load_frame, content, options, header)
-    source_rows = SourceRows(load_frame, np.arange(len(body.line_numbers)), body.separator)
-    selection = select_columns(table, labels, columns, decimal, source_rows)
-    if summary_rows == "refuse" and skip_lines is not None and not body.skipped_lines:
+    body = read_body(read_cells(source, separator, encoding, sheet, skip_lines), header, decimal)
+    description, kinds = detect_table(body, header) if columns is None else ("", ())
+    if kinds:
+        names = []
+        with suppress(InputError):  # A ragged triangle has no columns to suggest.
+            table = find_point_columns(body, header)[0]
+            names = [name for name in table if table[name].is_feature and name != labels]
+        message = f"The file looks like a {description} {' or '.join(kinds)}."
+        raise DataKindError(message, [{"columns": names}] if names else [], kinds)
+    table, body = find_point_columns(body, header, labels)
+    validate_rows(body, table)
+    notes = body.describe_reading(body.header_index)
+    if body.header_index is None:
+        notes += ("There is no header: the first row is data.",)
+    if summary_rows == "refuse" and skip_lines is not None and not body.cells.skipped_lines:
         summary_rows = "keep"
-    selection = replace(selection, notes=body.notes + selection.notes)
-    keep = {"summary_rows": "keep"} if body.skipped_lines else {"skip_lines": list[int]()}
-    suggestions = [body.suggest_skipping(selection.row_statistics), keep]
-    return Points(resolve_summary_rows(selection, summary_rows, suggestions), missing=missing)
+    dataset = Dataset(table, get_source_rows(body), notes, body)
+    return select_points(dataset, labels, columns, missing, summary_rows)
 
 
 def read_distances(
     source: Source,
     *,
+    asymmetry: str = "refuse",
+    diagonal: str | None = None,
+    labels: str | bool | None = None,
+    value_column: str | None = None,
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -128,6 +112,14 @@ def read_distances(
     source : path, open file, bytes or ipywidgets.FileUpload
         A square or either triangle, with or without the diagonal and the names; a PHYLIP
         file; or a list of pairs (name, name, distance).
+    asymmetry : {"refuse", "mean"}
+        Whether two directions that differ raise an error or are averaged.
+    diagonal : {"ignore", "absent"}, optional
+        "ignore" discards the diagonal. "absent" declares that a triangle has none.
+    labels : str or False, optional
+        The column that names the rows, or False if no column of numbers does.
+    value_column : str, optional
+        In a list of pairs with several columns of numbers, the one that holds the entries.
     header : bool, optional
         Whether the first row below any title names the objects.
     separator, decimal, encoding, sheet : str, optional
@@ -142,13 +134,18 @@ def read_distances(
     >>> hctrace.read_distances(b"Oak,Elm,2\\nOak,Ash,6\\nElm,Ash,5")["Ash", "Oak"]
     6.0
     """
-    cells = read_cells(source, separator, encoding, sheet, skip_lines)
-    return _read_table(DistanceTable, cells, header, decimal, max_points)
+    body = read_body(read_cells(source, separator, encoding, sheet, skip_lines), header, decimal)
+    options = {"asymmetry": asymmetry, "diagonal": diagonal, "max_points": max_points}
+    return read_table(DistanceTable, body, header, labels, value_column, **options)
 
 
 def read_similarities(
     source: Source,
     *,
+    asymmetry: str = "refuse",
+    diagonal: str | None = None,
+    labels: str | bool | None = None,
+    value_column: str | None = None,
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -164,6 +161,14 @@ def read_similarities(
     source : path, open file, bytes or ipywidgets.FileUpload
         A square or either triangle, with or without the diagonal and the names, or a list of
         pairs (name, name, similarity).
+    asymmetry : {"refuse", "mean"}
+        Whether two directions that differ raise an error or are averaged.
+    diagonal : {"ignore", "absent"}, optional
+        "ignore" discards the diagonal. "absent" declares that a triangle has none.
+    labels : str or False, optional
+        The column that names the rows, or False if no column of numbers does.
+    value_column : str, optional
+        In a list of pairs with several columns of numbers, the one that holds the entries.
     header : bool, optional
         Whether the first row below any title names the objects.
     separator, decimal, encoding, sheet : str, optional
@@ -178,8 +183,9 @@ def read_similarities(
     >>> hctrace.read_similarities(b"tea,1\\ncocoa,0.8,1\\nsoda,0.1,0.2,1")["tea", "cocoa"]
     0.8
     """
-    cells = read_cells(source, separator, encoding, sheet, skip_lines)
-    return _read_table(SimilarityTable, cells, header, decimal, max_points)
+    body = read_body(read_cells(source, separator, encoding, sheet, skip_lines), header, decimal)
+    options = {"asymmetry": asymmetry, "diagonal": diagonal, "max_points": max_points}
+    return read_table(SimilarityTable, body, header, labels, value_column, **options)
 
 
 READERS: Mapping[str, Callable[..., Points | ProximityTable]] = {
@@ -192,78 +198,6 @@ READERS: Mapping[str, Callable[..., Points | ProximityTable]] = {
 def list_columns(source: Source, **options: Any) -> dict[str, bool]:
     """Return whether each column could be a feature, given the `options` of `read_points`."""
     cells = read_cells(source, *map(options.get, ("separator", "encoding", "sheet", "skip_lines")))
-    table = _parse_columns(*find_point_layout(cells, options.get("header")))
+    body = read_body(cells, options.get("header"), options.get("decimal"))
+    table = find_point_columns(body, options.get("header"))[0]
     return {name: table[name].is_feature and name != options.get("labels") for name in table}
-
-
-def _validate_header(header: object) -> None:
-    """Reject a line number: in pandas, header=0 means that there is a header."""
-    if not isinstance(header, bool | None):
-        raise InputError(f"header must be True or False, got {header!r}.")
-
-
-def _read_table[Table: ProximityTable](
-    table_class: type[Table], cells: Cells, header: bool | None, decimal: str | None, limit: int
-) -> Table:
-    """Read `cells` as a `table_class` of up to `limit` objects, unless it is of the other kind."""
-    _validate_header(header)
-    square, labels, notes = find_table_layout(cells, header, decimal, limit)
-    other_kind = "distances" if table_class.is_similarity else "similarities"
-    if np.isfinite(square[0, 0]) and detect_table_kind(square) == other_kind:
-        raise _create_kind_error(other_kind, {})
-    if np.isnan(square[0, 0]) and _detect_heading_kind(cells, labels) == other_kind:
-        message = f"The heading on line {cells.line_numbers[0]} describes {other_kind}."
-        raise DataKindError(message, [cells.suggest_skipping([0])], other_kind)
-    return table_class(square, labels, max_points=limit, notes=cells.notes + notes)
-
-
-def _detect_heading_kind(cells: Cells, labels: Sequence[str] | None) -> str | None:
-    """Return the kind that a title or the last heading names, for a table without a diagonal."""
-    heading = trim_row(cells.rows[0])[-1]
-    kinds = (kind for kind, pattern in KIND_HEADINGS.items() if pattern.search(heading))
-    return None if heading in (labels or ()) else next(kinds, None)
-
-
-def _parse_columns(headings: list[str], body: Cells) -> dict[str, Column]:
-    """Return the columns of `body`, by name."""
-    return name_columns(list(map(Column, headings, np.array(body.rows, object).T, strict=True)))
-
-
-def _load_frame(content: bytes, options: tuple[Any, ...], header: bool | None) -> pd.DataFrame:
-    """Return the rows of data as they were typed."""
-    headings, body = find_point_layout(read_cells(content, *options), header)
-    return pd.DataFrame(body.rows, columns=headings, dtype=object)
-
-
-def _create_kind_error(kind: str, table: dict[str, Column]) -> DataKindError:
-    """Return the error for a table of `kind`. Choosing its columns would read it as points."""
-    names = [name for name, column in table.items() if column.is_feature]
-    suggestions = [{"columns": names}] if names else []
-    return DataKindError(f"The file looks like a table of {kind}.", suggestions, kind)
-
-
-def _detect_table_layout(cells: Cells, header: bool | None) -> str | None:
-    """Return the kind of table if the rows form a square, a triangle or a list of named pairs."""
-    rows = cells.rows
-    has_names = sum(map(is_text, trim_row(rows[-1])[-3:-1])) == 2
-    is_short = len(rows) <= max(map(len, rows)) + 10 or get_phylip_count(rows)
-    pairs = (has_names or is_short) and find_pairs(list(map(trim_row, rows)))
-    # Pairs of integers are not counted, since they may be coordinates on a grid.
-    if has_names if pairs else is_short:
-        with suppress(InputError):
-            square, labels, _ = find_table_layout(cells, header, None, MAX_POINTS)
-            kind = detect_table_kind(square) if len(square) > 2 else None
-            return (_detect_heading_kind(cells, labels) or kind or "distances") if pairs else kind
-    return None
-
-
-def _detect_table_columns(table: dict[str, Column]) -> str | None:
-    """Return the kind of table if the row names match the headings, however flawed the cells."""
-    names = [name for name, column in table.items() if column.is_feature or column.kind == "empty"]
-    labels = next((table[name].format_cells() for name in table if name not in names), [])
-    if not 1 < len(table[names[0]].cells if names else ()) <= 2 * len(names):
-        return None
-    if len(names) == len(table[names[0]].cells) + 1 and table[names[0]].is_key:
-        del names[0]  # The rows may be named by numbers.
-    values = np.column_stack([table[name].numbers for name in names])
-    return detect_table_kind(values, labels, names) if labels or len(values) > 2 else None

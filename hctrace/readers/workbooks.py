@@ -8,9 +8,9 @@ lazy import zipfile
 
 lazy import python_calamine as calamine
 
-from hctrace.data.numerals import NumericCell
 from hctrace.errors import InputError
 from hctrace.formatting.names import format_names
+from hctrace.readers.numerals import NumericCell
 
 type Sheets = dict[str, list[list[str]]]
 
@@ -77,7 +77,8 @@ def _validate_extent(row_count: int, column_count: int) -> None:
 
 def _crop_archive(content: bytes) -> tuple[bytes, list[str]]:
     """Return a zipped workbook that is safe to load, and the stray cells removed from it."""
-    archive, strays = zipfile.ZipFile(io.BytesIO(content)), list[str]()
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    strays: list[str] = []
     if sum(entry.file_size for entry in archive.infolist()) > MAX_UNZIPPED_BYTES:
         raise InputError(f"The workbook unzips to over {MAX_UNZIPPED_BYTES // 10**6} MB.")
     if "content.xml" in archive.namelist():
@@ -95,7 +96,8 @@ def _remove_stray_cells(xml: bytes, strays: list[str]) -> bytes:
     rows, columns = {0}, {0}
 
     def filter_cell(match: re.Match[bytes]) -> bytes:
-        row, column = int(match[2]), reduce(lambda total, code: 26 * total + code - 64, match[1], 0)
+        row = int(match[2])
+        column = reduce(lambda total, code: 26 * total + code - 64, match[1], 0)
         # At twice the limits, a table that is too large is still refused, and never cropped.
         if row > 2 * MAX_ROW_COUNT or row * column > 2 * MAX_CELL_COUNT:
             strays.append((match[1] + match[2]).decode())
@@ -119,11 +121,13 @@ def _validate_ods_sheets(archive: zipfile.ZipFile) -> None:
         if tag.endswith("table-cell"):
             column_index += int(attributes.get("number-columns-repeated", 1))
             if "value-type" in attributes:
-                column_count, is_row_filled = max(column_count, column_index), True
+                column_count = max(column_count, column_index)
+                is_row_filled = True
         elif tag == "table-row":
             row_index += int(attributes.get("number-rows-repeated", 1))
             row_count = row_index if is_row_filled else row_count
-            column_index, is_row_filled = 0, False
+            column_index = 0
+            is_row_filled = False
         elif tag == "table":
             _validate_extent(row_count, column_count)
             row_count = column_count = row_index = 0

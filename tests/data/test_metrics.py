@@ -49,9 +49,9 @@ def test_jensen_shannon_keeps_a_small_nonzero_distance():
     ("values", "metric", "p", "message"),
     [
         ([0, 1], "euclidean", 3, "metric='minkowski'"),
-        ([0, 1], "minkowski", 0, "`p` must be"),
+        ([0, 1], "minkowski", 0, "p must be"),
         ([0, 1], "minkowski", np.inf, "chebyshev"),
-        ([0, 1], "minkowski", "3", "`p` must be"),
+        ([0, 1], "minkowski", "3", "p must be"),
         ([0, 0.001], "minkowski", 200, 'rows "1" and "2"'),  # underflow
         ([0, 1000], "minkowski", 200, 'rows "1" and "2"'),  # overflow
         ([(1, 2), (0, 0)], "jensenshannon", None, 'Row "2" is zero'),

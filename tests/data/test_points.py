@@ -12,7 +12,6 @@ from sklearn.preprocessing import StandardScaler
 from hctrace.data.points import Points, coerce_data
 from hctrace.data.table import DistanceTable
 from hctrace.errors import InputError
-from hctrace.formatting.names import format_cluster
 
 SQUARE = np.array([[0, 1, 2, 3], [1, 0, 5, 9], [2, 5, 0, 4], [3, 9, 4, 0]])
 
@@ -148,17 +147,6 @@ def test_select_keeps_the_other_columns_for_coloring():
     assert list(points.left_out["b"]) == [2, 5]
     with pytest.raises(InputError, match='no column "z"'):
         points.select("z")
-
-
-def test_long_cluster_names_are_abbreviated():
-    members = [str(i) for i in range(1, 51)]
-    assert format_cluster(["a,b"]) == "a,b"
-    assert format_cluster(["4", "5"]) == "{4,5}"
-    assert format_cluster(["a,b", "c"]) == '{"a,b",c}'
-    assert format_cluster(members) == "{1,2,3,…+47}"
-    assert format_cluster(members[:5], 11) == "{1,2,3,4,5}"
-    assert format_cluster(["a very long name", "b"], 8) == "{a very long name,…+1}"
-    assert format_cluster(members, None) == "{" + ",".join(members) + "}"
 
 
 @pytest.mark.parametrize("frame_class", [pd.DataFrame, pl.DataFrame])

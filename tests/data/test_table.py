@@ -168,11 +168,11 @@ def test_percentages_keep_their_diagonal():
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        (SQUARE, '"1" and "4" is 10, above the 0 on the diagonal.*DistanceTable'),
+        (SQUARE, '"1" and "4" is 10, above the 0 on the diagonal.*\n.*DistanceTable'),
         ([[1], [0.5, 0.1], [0.2, 0.3, 1]], '"2" to itself is 0.1'),
         ([[1, 0.2], [0.3, 1]], 'similarity between "1" and "2" is 0.2 one way'),
         ([[1], [9, 1], [0.2, 0.3, 1]], '"1" and "2" is 9, above the 1'),
-        ([[5], [1, 5], [2, 3, 5]], "could be its diagonal.*3 if they are the diagonal, 4 if not"),
+        ([[5], [1, 5], [2, 3, 5]], "could be its diagonal.*'ignore'.*'absent'"),
         ([[0.5], [None, 0.2]], '"1" and "3" is missing'),
     ],
 )

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from hctrace.data.kinds import DataKindError
+from hctrace.readers.kinds import DataKindError
 from hctrace.errors import InputError
 from hctrace.readers.reading import read_distances, read_points, read_similarities
 

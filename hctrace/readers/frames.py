@@ -1,0 +1,136 @@
+"""Reads data from Python, such as a pandas or polars frame, by the rules for files.
+
+This is the one module of `readers` that `data` calls, because its constructors accept frames.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+lazy import pandas as pd
+
+from hctrace.data.arrays import deduplicate_names, is_frame, is_ragged, to_float_array
+from hctrace.data.points import Labels, Points, SourceRows
+from hctrace.errors import InputError, format_arguments
+from hctrace.readers.kinds import detect_table_kinds
+lazy from hctrace.readers.columns import Column, Role, name_columns
+lazy from hctrace.readers.features import Dataset, select_points
+lazy from hctrace.readers.grids import align_columns
+lazy from hctrace.readers.numerals import NumericCell
+
+BLANK_HEADINGS = ("", "Unnamed: 0")  # Of an index column, as polars and pandas read it.
+
+
+def read_frame(
+    frame: Any, labels: Labels, columns: object, missing: str, summary_rows: str
+) -> Points:
+    """Return the points in a frame or series. An index other than the default gives the labels."""
+    return select_points(_convert_frame(frame), labels, columns, missing, summary_rows)
+
+
+def infer_points(data: Any) -> Points:
+    """Convert data that the user has not declared to be points, unless it looks like a table."""
+    try:
+        if not is_frame(data):
+            array = data if is_ragged(data) else to_float_array(data)
+            if getattr(array, "ndim", None) == 2:
+                _reject_table(array)
+            return Points(array)
+        dataset = _convert_frame(data)
+        if features := {name: c.numbers for name, c in dataset.table.items() if c.is_feature}:
+            texts = (column.texts for column in dataset.table.values() if column.role == Role.TEXT)
+            row_names = dataset.index_labels or next(texts, ())
+            _reject_table(np.array(list(features.values())).T, row_names, list(features))
+        return select_points(dataset, None, None, "refuse", "refuse")
+    except InputError as error:
+        if not error.suggestions:
+            raise
+        # The suggestions are arguments of Points, which the calling function does not take.
+        calls = (f"Points(..., {format_arguments(options)})" for options in error.suggestions)
+        raise InputError(f"{error.message} Pass {', or '.join(calls)}.") from None
+
+
+def _reject_table(values: np.ndarray, *names: Sequence[str]) -> None:
+    """Raise if `values`, with the `names` of its rows and columns, is a table."""
+    if kinds := detect_table_kinds(values, *names):
+        class_name = "DistanceTable" if kinds[0] == "distances" else "SimilarityTable"
+        raise InputError(
+            f"The data looks like a table of {kinds[0]}. If it is, pass {class_name}(...); "
+            "if each row is a point, pass Points(...)."
+        )
+
+
+def _convert_frame(frame: Any) -> Dataset:
+    """Return the columns of a pandas or polars frame or series."""
+    if not hasattr(frame, "iloc"):  # polars, whose to_pandas() would need pyarrow.
+        frame = frame.to_frame() if hasattr(frame, "to_frame") else frame.lazy().collect()
+        frame = pd.DataFrame(frame.to_dict(as_series=False))
+    elif frame.ndim == 1:
+        frame = frame.to_frame("x" if frame.name is None else frame.name)
+    if frame.empty:
+        raise InputError("The data is empty. Give at least two rows of numbers.")
+    table = name_columns(Column(name, _convert_series(cells)) for name, cells in frame.items())
+    for column, dtype in zip(table.values(), frame.dtypes, strict=True):
+        if isinstance(dtype, pd.CategoricalDtype) and not dtype.ordered:
+            column.role = Role.CATEGORICAL if column.role == Role.NUMERIC else column.role
+    index = frame.index
+    is_named = index.name is not None or index.dtype.kind not in "iu"
+    is_default = not is_named and index.equals(pd.RangeIndex(len(index)))
+    return Dataset(
+        table,
+        SourceRows(frame.copy(), np.arange(len(frame))),
+        index_labels=() if is_default else list(map(str, index)),
+        has_named_index=is_named,
+    )
+
+
+def _convert_series(series: pd.Series) -> np.ndarray:
+    """Return an array of numbers if that is the type of `series`, and otherwise of text."""
+    if series.dtype.kind in "iu" and not series.hasnans:
+        return np.array(series.to_numpy())
+    if series.dtype.kind in "biuf":
+        return np.array(series.to_numpy(float, na_value=np.nan))
+    if series.dtype.kind == "c":
+        return to_float_array(series)
+    cells = series.astype(object).where(series.notna(), "")
+    return np.array([(NumericCell if isinstance(c, float) else str)(c) for c in cells], object)
+
+
+def unpack_table_frame(frame: Any) -> tuple[np.ndarray, Sequence[str] | None]:
+    """Return a pandas or polars frame's cells, with columns in row order, and its labels."""
+    is_pandas = hasattr(frame, "index")
+    cells = frame.to_numpy()
+    if is_pandas and cells.dtype == object:
+        cells = np.where(frame.isna(), np.nan, cells)
+    rows = _get_axis_names(frame.index) if is_pandas else None
+    columns = _get_axis_names(frame.columns)
+    has_extra_column = rows is None and cells.shape[1] == len(cells) + 1
+    if has_extra_column and (frame.columns[0] in BLANK_HEADINGS or isinstance(cells[0, 0], str)):
+        rows = deduplicate_names(frame[frame.columns[0]])
+        cells = cells[:, 1:]
+        columns = columns and columns[1:]
+    if rows and columns:
+        return align_columns(cells, rows, columns)
+    return cells, rows or columns
+
+
+def _get_axis_names(axis: Sequence[object]) -> tuple[str, ...] | None:
+    """Return the names on an axis, or None for pandas' default 0, 1, 2..."""
+    return None if list(axis) == list(range(len(axis))) else deduplicate_names(axis)
+
+
+def unpack_objects(objects: Any) -> tuple[list[Any], Iterable[object] | None]:
+    """Return the objects of `from_function` as a list, and their own labels if they have any."""
+    if isinstance(objects, Mapping):
+        return list(objects.values()), list(objects)
+    if isinstance(objects, str | set) or not hasattr(objects, "__iter__"):
+        raise InputError(
+            f"objects must be a list, dict or DataFrame, got {type(objects).__name__}."
+        )
+    if hasattr(objects, "to_dicts"):  # polars
+        return objects.to_dicts(), None
+    if hasattr(objects, "iterrows"):
+        is_named = not objects.index.equals(pd.RangeIndex(len(objects)))
+        return objects.to_dict("records"), objects.index if is_named else None
+    items = list(objects)
+    return items, items if all(isinstance(item, str) for item in items) else None

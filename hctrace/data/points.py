@@ -264,10 +264,11 @@ class Points(Displayable):
             raise InputError(message, suggestions)
         if policy == "drop":
             return self._drop_rows(indices, "with empty cells")
+        names = format_names([self.labels[index] for index in indices])
         fill_values = (np.nanmean if policy == "mean" else np.nanmedian)(self.values, axis=0)
         return self._copy_with(
-            f"Filled empty cells with the column's {policy} in {format_count(len(indices), 'row')}: "
-            f"{format_names([self.labels[index] for index in indices])}.",
+            f"Filled empty cells with the column's {policy} in "
+            f"{format_count(len(indices), 'row')}: {names}.",
             values=np.where(is_missing, fill_values, self.values),
         )
 

@@ -150,9 +150,10 @@ def _choose_label_column(table: dict[str, Column], unused: list[str]) -> str | N
     first = next((name for name in table if table[name].role != Role.EMPTY), None)
     for name in sorted(unused, key=lambda name: table[name].role == Role.ROW_NUMBERS):
         column = table[name]
-        if not (column.is_feature and column.has_numbers) and column.role != Role.CLUSTERS:
-            if len(set(column.texts) - {""}) > len(column.cells) * (0.5 if name == first else 0.9):
-                return name
+        is_measurement = column.role == Role.CLUSTERS or (column.is_feature and column.has_numbers)
+        min_count = len(column.cells) * (0.5 if name == first else 0.9)
+        if not is_measurement and len(set(column.texts) - {""}) > min_count:
+            return name
     return None
 
 
@@ -166,7 +167,8 @@ def _parse_features(
     separator = body.cells.separator if body else ","
     mark = (body and body.decimal_mark) or infer_decimal_mark(text_columns, separator) or "."
     parsed = {name: column.parse_cells(mark) for name, column in columns.items()}
-    for name, (numbers, rows) in parsed.items():
+    for name, (numbers, text_rows) in parsed.items():
+        rows = text_rows
         problem = "which is not a number"
         if not rows and columns[name].has_text_cells:
             is_percent = np.array(["%" in cell for cell in columns[name].cells])

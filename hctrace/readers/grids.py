@@ -152,9 +152,9 @@ def is_triangle(rows: Sequence[np.ndarray]) -> bool:
 
 def has_table_shape(values: np.ndarray) -> bool:
     """Return whether `values` is a triangle, or a square that is filled off its diagonal."""
-    if values.shape[0] == values.shape[1] > 0:
-        if (~np.isnan(values) | np.eye(len(values), dtype=bool)).all():
-            return True
+    size = len(values)
+    if values.shape == (size, size) and (~np.isnan(values) | np.eye(size, dtype=bool)).all():
+        return True
     return values.size > 0 and is_triangle(trim_entries(values))
 
 
@@ -202,12 +202,13 @@ def arrange_grid(
 
     name_indices = grid.name_indices
     above = grid.indices[0] - 1
+    may_lack_first_name = len(rows[0]) == 1 and not includes_diagonal and diagonal != "ignore"
     if labels and names:
         labels = _merge_axis_names(labels, names)
-    elif labels and len(rows[0]) == 1 and not (includes_diagonal or diagonal == "ignore"):
-        if above >= (body.declared_count is not None):  # The first name has a line to itself.
-            labels = deduplicate_names([" ".join(trim_row(cells.get_row(above))).strip(), *labels])
-            name_indices = (above,)
+    elif labels and may_lack_first_name and above >= (body.declared_count is not None):
+        # The first row has no entries, so its name has a line to itself.
+        labels = deduplicate_names([" ".join(cells.get_row(above)).strip(), *labels])
+        name_indices = (above,)
     labels = labels or names
     if labels:
         includes_diagonal = len(labels) == len(rows)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 from warnings import catch_warnings
 
@@ -26,11 +26,13 @@ SUMMARY_LABEL = re.compile(
     r"|(sub|grand).?total|std|std?\.? ?dev|standard (deviation|error)|variance|m(in|ax)imum)\W*$"
 )
 # Total is also a company, Max a person and SD a state, so the values must agree with these.
-TOTAL_LABEL = re.compile(r"total|summ[ae]|gesamt|итог|всего|合[計计]|\b(sum|somm[ae]|[sz][ou]ma)\b")
-OTHER_LABEL = re.compile(r"^(|s\.?d\.?|min\.?|max\.?|count|m[eé]dia)$")
+TOTAL_LABEL = re.compile(
+    r"^$|total|summ[ae]|gesamt|итог|всего|合[計计]|\b(sum|somm[ae]|[sz][ou]ma)\b"
+)
+OTHER_LABEL = re.compile(r"^(s\.?d\.?|min\.?|max\.?|count|m[eé]dia)$")
 ANY_LABEL = re.compile(f"{SUMMARY_LABEL.pattern}|{TOTAL_LABEL.pattern}|{OTHER_LABEL.pattern}")
 MAX_FOOTER_SIZE = 3
-MAX_COLUMN_COUNT = 12  # More columns add time and no evidence.
+MAX_COLUMN_COUNT = 8  # More columns add time and no evidence.
 
 
 def find_summary_rows(values: np.ndarray, labels: Sequence[str]) -> dict[int, str]:
@@ -39,7 +41,7 @@ def find_summary_rows(values: np.ndarray, labels: Sequence[str]) -> dict[int, st
     words = {i: label.lower() for i, label in enumerate(labels) if not label[-1:].isdigit()}
     labeled = [index for index, word in words.items() if ANY_LABEL.search(word)]
     values = values[:, np.argsort(np.ptp(values, axis=0) == 0, stable=True)[:MAX_COLUMN_COUNT]]
-    found = {}
+    found: dict[int, str] = {}
     with catch_warnings(action="ignore", category=RuntimeWarning):
         # A labeled row may summarize the group above it, the group below it or all the others.
         groups = [values[start + 1 : end] for start, end in pairwise([-1, *labeled, len(values)])]
@@ -53,9 +55,10 @@ def find_summary_rows(values: np.ndarray, labels: Sequence[str]) -> dict[int, st
         indices = np.delete(np.arange(len(values)), list(found)).tolist()
         for size in range(min(MAX_FOOTER_SIZE, len(indices) - 3), 0, -1):
             rows = values[indices[:-size]]
-            footer = {i: _match_row(values[i], rows, STATISTICS[:4]) for i in indices[-size:]}
-            if all(footer.values()):
-                found |= footer
+            footer = indices[-size:]
+            matches = (_match_row(values[index], rows, STATISTICS[:4]) for index in footer)
+            if len(relations := list(takewhile(bool, matches))) == size:
+                found.update(zip(footer, relations, strict=True))
                 break
         if len(values) > 3 and (relation := _match_row(values[0], values[1:], STATISTICS[:1])):
             found[0] = relation
@@ -69,7 +72,7 @@ def _match_labeled_row(row: np.ndarray, label: str, groups: Iterable[np.ndarray]
         if TOTAL_LABEL.search(label):  # Another column may hold a rate, and a total may be stale.
             if (np.abs(np.nansum(rows, axis=0) - row) < 0.01 * np.abs(row)).any():
                 return "equals the sum"
-            if (row > np.nanmax(rows, axis=0))[is_filled].all():
+            if label and (row > np.nanmax(rows, axis=0))[is_filled].all():
                 return "may be a total"
         for name, compute_statistic in STATISTICS:
             if _is_rounded(row, compute_statistic(rows, axis=0), 0.01):
@@ -84,21 +87,17 @@ def _match_row(row: np.ndarray, rows: np.ndarray, statistics: Iterable[Statistic
     for name, compute_statistic in statistics:
         # One rounded number is too often near the mean by chance, and a repeat is an object.
         has_evidence = name == "sum" or np.isfinite(row).sum() > 1 or (row.round(2) != row).any()
-        is_equal = has_evidence and _is_rounded(row, compute_statistic(rows, axis=0), None)
+        is_equal = has_evidence and _is_rounded(row, compute_statistic(rows, axis=0), 1e-12)
         if is_equal and not (rows == row).all(axis=1).any():
             return f"equals the {name}"
     return ""
 
 
-def _is_rounded(row: np.ndarray, exact: np.ndarray, tolerance: float | None) -> bool:
-    """Return whether `row` is `exact` at the decimals that it shows, or within `tolerance`.
-
-    With no `tolerance`, at least one decimal must agree.
-    """
+def _is_rounded(row: np.ndarray, exact: np.ndarray, tolerance: float) -> bool:
+    """Return whether `row` is `exact` at its own decimals, at least one, or within `tolerance`."""
     is_filled = np.isfinite(row)
-    min_decimals = 1 if tolerance is None else 0
     decimals = next(
-        (d for d in range(min_decimals, 9) if (row.round(d) == row)[is_filled].all()), 9
+        (count for count in range(1, 9) if (row.round(count) == row)[is_filled].all()), 9
     )
-    limit = 0.501 * 0.1**decimals + (tolerance or 1e-12) * np.abs(row)
+    limit = 0.501 * 0.1**decimals + tolerance * np.abs(row)
     return bool(is_filled.any() and (np.abs(exact - row) <= limit)[is_filled].all())

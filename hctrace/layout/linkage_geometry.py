@@ -84,8 +84,8 @@ def measure_linkage(
 
 
 def can_draw_linkage(linkage: Linkage, metric: object) -> bool:
-    """Return False if `linkage` measures between centers, which only Euclidean points have."""
-    return not linkage.squared or metric == "euclidean"
+    """Return False for a user's function, and for centers, which only Euclidean points have."""
+    return not linkage.function and (not linkage.squared or metric == "euclidean")
 
 
 def weight_members(rows: np.ndarray, depths: np.ndarray, linkage: Linkage) -> Members:

@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 import traitlets
 
-from hctrace.data.tolerance import TOLERANCE
+from hctrace.data.tolerance import TOLERANCE, get_tie_threshold
 from hctrace.formatting.blocks import Paragraph
 from hctrace.formatting.document import Document
 from hctrace.formatting.numbers import format_count
@@ -20,7 +20,7 @@ lazy from hctrace.quality import silhouette
 MAX_LISTED_CLUSTER_COUNT = 40
 # Above this many objects, silhouettes are computed only up to MAX_LISTED_CLUSTER_COUNT clusters.
 MAX_SILHOUETTE_OBJECT_COUNT = 2000
-HINT = "Drag the line on the tree, or click where it should go. Point at a cluster to find it."
+HINT = "Drag the line, or click where it should go. Point at a row or a link for its members."
 
 
 def explore_cuts(trace: Trace, k: int | None = None, height: float | None = None) -> CutExplorer:
@@ -54,6 +54,7 @@ def explore_cuts(trace: Trace, k: int | None = None, height: float | None = None
 class CutExplorer(TracePanel):
     """The widget that `explore_cuts` returns. Assign a cut of the same trace to `cut`."""
 
+    module_name = "cut_explorer.js"
     cut = traitlets.Any()
 
     def __init__(self, cut: Cut) -> None:
@@ -67,9 +68,10 @@ class CutExplorer(TracePanel):
             self.trace = cut.trace
             self.cut = cut
 
-    def show_trace(self, previous: Trace | None) -> None:  # noqa: ARG002
+    def show_trace(self, previous: Trace | None) -> None:
         """Keep the number of clusters."""
-        trace, n = self.trace, self.trace.tree.n
+        trace = self.trace
+        n = trace.tree.n
         self.name = f"Cut explorer: {get_method_name(trace)}, {n:,} objects"
         if self.cut.trace is not trace:
             self.cut = trace.cut(k=min(self.cut.k, n))
@@ -77,7 +79,7 @@ class CutExplorer(TracePanel):
         scene = build_scene("cuts", self.name, [self.picture.serialize(is_whole=True)]) | {
             "sign": trace.sign,
             "thresholds": (keys - TOLERANCE * abs(keys)).tolist(),
-            "lineHeights": [trace.cut(k=n - step).height for step in range(n)],
+            "lineHeights": compute_line_heights(trace),
         }
         self.show_scene(scene, [n - self.cut.k])
 
@@ -115,6 +117,15 @@ class CutExplorer(TracePanel):
         return self.trace.tree.n - self.cut.k, height if np.isfinite(height or 0) else None
 
 
+def compute_line_heights(trace: Trace) -> list[float | None]:
+    """Return `trace.cut(k=k).height` for each k from n down to 1, without making n cuts."""
+    keys = trace.sign * trace.node_heights[trace.tree.n - 1 :]
+    lows = np.maximum.accumulate(keys)[:-1]
+    highs = keys[1:]
+    middles = np.where(highs > get_tie_threshold(lows), trace.sign * (lows + highs) / 2, None)
+    return [*middles.tolist(), trace.cut(k=1).height]
+
+
 def format_sizes(cut: Cut) -> str:
     """Return a line such as `3 clusters: 49 + 30 + 71 objects`."""
     if cut.k == cut.trace.tree.n:
@@ -127,7 +138,8 @@ def format_sizes(cut: Cut) -> str:
 
 def format_headline(cut: Cut) -> str:
     """Return the sizes and the mean silhouette of `cut`."""
-    n, sizes = cut.trace.tree.n, format_sizes(cut)
+    n = cut.trace.tree.n
+    sizes = format_sizes(cut)
     if cut.k in (1, n):
         return f"{sizes}; no silhouette"
     if n > MAX_SILHOUETTE_OBJECT_COUNT and cut.k > MAX_LISTED_CLUSTER_COUNT:
@@ -137,12 +149,13 @@ def format_headline(cut: Cut) -> str:
 
 def render_cut(cut: Cut, notes: str = "") -> str:
     """Return a table of the largest clusters of `cut`, beside `notes` and its own notes."""
-    trace, tree = cut.trace, cut.trace.tree
+    trace = cut.trace
+    tree = trace.tree
     indices = np.sort(np.argsort(-cut.sizes, kind="stable")[:MAX_LISTED_CLUSTER_COUNT])
     rows = [
         render_row_header(trace, node, name=f"cluster {index}")
-        + f'<td data-nodes="{node}">{tree.size[node]:,}</td>'
-        f'<td data-nodes="{node}">{escape(trace.get_name(node, 84))}</td>'
+        + f'<td data-node="{node}">{tree.size[node]:,}</td>'
+        f'<td data-node="{node}">{escape(trace.get_name(node, 84))}</td>'
         for index, node in zip(indices, cut.nodes[indices], strict=True)
     ]
     notes += render_paragraphs(

@@ -1,11 +1,12 @@
 """The step player."""
 
-from itertools import combinations
+import re
 from typing import Any
 
 from hctrace.formatting.blocks import Paragraph
 from hctrace.formatting.document import Document
 from hctrace.formatting.triangles import MAX_FULL_TABLE_SIZE
+from hctrace.progress import track_progress
 from hctrace.trace import Merge, MergeTrace, Split, Trace, validate_trace
 from hctrace.validation import validate_choice
 from hctrace.views.arithmetic import FORMS, describe_geometry
@@ -13,10 +14,15 @@ from hctrace.views.documents import build_step_list
 from hctrace.views.splits import SPLIT_DESCRIPTIONS
 from hctrace.views.titles import format_start_title, format_step_title, get_method_name
 from hctrace.widgets import tables
-from hctrace.widgets.merge_details import build_merge_detail, explain_cells
+from hctrace.widgets.merge_details import (
+    CELL_HINT,
+    build_merge_detail,
+    build_saved_table,
+    explain_entry,
+)
 from hctrace.widgets.scene import Json
 from hctrace.widgets.snapshot import render_picture
-from hctrace.widgets.split_details import build_split_detail
+from hctrace.widgets.split_details import build_split_detail, explain_width
 from hctrace.widgets.viewer import SteppedPanel, TracePanel, build_scene
 lazy from hctrace.plots.steps import render_steps
 
@@ -57,17 +63,14 @@ class Player(SteppedPanel, TracePanel):
 
     def show_trace(self, previous: Trace | None) -> None:
         """Keep the step number. A player at its last step goes to the last step of `trace`."""
-        trace, n = self.trace, self.trace.tree.n
+        trace = self.trace
+        n = trace.tree.n
         self.form = self.requested_form or ("both" if n <= 6 else "shortcut")
         self.name = f"Step player: {get_method_name(trace)}, {n:,} objects"
         was_finished = previous is not None and self.step == previous.tree.n - 1
         self.step = n - 1 if was_finished else min(self.step, n - 1)
-        pictures = [self.picture.serialize()]
-        name_length = max(map(len, pictures[0]["names"][:-1]))
-        row_count = tables.count_table_rows(trace)
-        variables = {"row_count": row_count, "is_stepped": row_count * name_length > 48}
-        scene = build_scene("player", self.name, pictures, is_top_down=trace.top_down, **variables)
-        self.show_steps(scene)
+        variables = {"row_count": tables.count_table_rows(trace), "is_top_down": trace.top_down}
+        self.show_steps(build_scene("player", self.name, [self.picture.serialize()], **variables))
 
     def build_detail(self, step: int) -> Json:
         """Return the title, tables and arithmetic of `step`."""
@@ -80,22 +83,29 @@ class Player(SteppedPanel, TracePanel):
         assert isinstance(record, Split)
         return title | build_split_detail(self.picture, record)
 
+    def explain_cell(self, cell_id: str) -> Json:
+        """Return the explanation of the entry between two nodes, or of one node's width."""
+        nodes = [int(node) for node in cell_id.split("-")]
+        if len(nodes) == 1:
+            return explain_width(self.picture, nodes[0])
+        return explain_entry(self.picture, nodes[0], nodes[1], self.form)
+
     def handle_request(self, request_type: str, value: Any) -> object:
-        """Return a block of the full table for an "entries" request, or else a detail."""
+        """Return a block of the full table, the explanation of a cell, or a detail."""
         if request_type == "entries":
             return tables.format_entries(self.trace, *value)
+        if request_type == "cell":
+            return self.explain_cell(value)
         return super().handle_request(request_type, value)
 
     def build_offline_scene(self) -> Json:
-        """Add the full table: each node's entries with the older nodes of its first table."""
-        trace, n, entries = self.trace, self.trace.tree.n, []
-        for node in range(n if trace.top_down else 2 * n - 1):
-            k = 2 * n - 1 - node
-            others = trace.tree.get_nodes(k).tolist() if node >= n else range(node + 1)
-            entries.append(
-                dict(zip(others, tables.format_entries(trace, [node], others)[0], strict=True))
-            )
-        return super().build_offline_scene() | {"entries": entries}
+        """Add the explanation of each cell in the steps' tables, and the full table."""
+        scene = super().build_offline_scene()
+        html = "".join(detail["html"] for detail in scene["details"].values())
+        cell_ids = sorted(set(re.findall(r'<td data-cell="(\d+(?:-\d+)?)"', html)))
+        progress = track_progress(cell_ids, "Writing the arithmetic")
+        cells = {cell_id: self.explain_cell(cell_id) for cell_id in progress}
+        return scene | {"cells": cells, "savedTable": build_saved_table(self.trace)}
 
     def render_file(self, suffix: str) -> str | bytes:
         """Return the content of a .html, .gif or .pdf file."""
@@ -118,16 +128,15 @@ class Player(SteppedPanel, TracePanel):
         return render_picture(self.picture, step, f"{self.name}. Points and tree at step {step}.")
 
     def _build_start_detail(self) -> Json:
-        trace, n = self.trace, self.trace.tree.n
-        leaves = list(range(tables.count_table_rows(trace)))
-        detail: Json = {
-            "html": tables.render_triangle(trace, "start", "<b>The starting table</b>", leaves, n)
-        }
+        trace = self.trace
         if isinstance(trace, MergeTrace):
             closest = "most similar" if trace.is_similarity else "closest"
             notes = [f"Each step merges the two {closest} clusters.", describe_geometry(trace)]
-            detail["cells"] = explain_cells(self.picture, trace, combinations(leaves, 2), self.form)
         else:
             notes = [SPLIT_DESCRIPTIONS[trace.method]]
-        readout = tables.render_paragraphs(map(Paragraph, notes))
-        return detail | {"title": format_start_title(trace), "readout": readout}
+        leaves = list(range(tables.count_table_rows(trace)))
+        return {
+            "title": format_start_title(trace),
+            "html": tables.render_triangle(trace, "start", leaves, trace.tree.n),
+            "readout": f"{tables.render_paragraphs(map(Paragraph, notes))}<p>{CELL_HINT}</p>",
+        }

@@ -21,6 +21,7 @@ from hctrace.views.merges import build_merge_warnings
 from hctrace.views.summaries import build_cut_blocks
 from hctrace.views.titles import get_method_name, get_metric_name
 from hctrace.widgets.cut_explorer import format_sizes, render_cut
+from hctrace.widgets.frontend import serve_requests
 from hctrace.widgets.panel import Panel
 from hctrace.widgets.presets import BOARD, PRESETS, Preset
 from hctrace.widgets.scene import Picture
@@ -80,11 +81,11 @@ class Playground(Panel):
 
     def __init__(self, presets: dict[str, Preset], name: str) -> None:
         super().__init__()
-        self.presets, self.viewer = presets, Viewer()
+        self.presets, self.viewer = presets, Viewer("playground.js")
         self.controls: dict[str, Any] = {}  # the value of each control, by name
         self._revisions = count()
         self._load_preset(name)
-        self.viewer.serve_requests(self.handle_request, self)
+        serve_requests(self.viewer, self.handle_request, self)
         self.set_children(self.viewer)
 
     def handle_request(self, request_type: str, value: Any) -> None:

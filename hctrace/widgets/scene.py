@@ -1,6 +1,6 @@
 """A trace's scatter plot and dendrogram, as data that the viewer draws."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from hctrace.formatting.numbers import format_number
 from hctrace.formatting.triangles import MAX_FULL_TABLE_SIZE
 from hctrace.layout.dendrogram import DendrogramLayout
 from hctrace.layout.hulls import compute_node_hulls
-from hctrace.layout.labels import can_label_inside, compute_point_labels
+from hctrace.layout.labels import MAX_LABELED_POINT_COUNT
 from hctrace.layout.linkage_geometry import can_draw_linkage, compute_linkage_geometry
 from hctrace.layout.projection import project_data
 from hctrace.trace import MergeTrace, Trace
@@ -21,17 +21,21 @@ type Json = dict[str, Any]
 
 SCENE_SIZE = 1000  # the longer side of the scatter plot, in scene units
 MAX_LEAF_LABEL_LENGTH = 12
-# Point labels are laid out once, for a small plot with this size and font size in pixels.
-LABEL_PLOT_SIZE, LABEL_FONT_SIZE = np.array([250, 100]), 11
+CAPTIONS = frozendict(
+    centroid="The distance between the centroids (★)",
+    median="The distance between the centers (★)",
+    ward="Spread around each centroid (★); dashed, merged",
+)
 
 
 class Picture:
     """The coordinates of one trace. `bounds` fixes the scatter plot's two corners."""
 
     def __init__(self, trace: Trace, title: str = "", bounds: np.ndarray | None = None) -> None:
-        self.trace, self.title = trace, title or get_method_name(trace)
+        self.trace = trace
+        self.title = title or get_method_name(trace)
         self.projection = project_data(trace.data)
-        self.dendrogram = DendrogramLayout(trace)
+        self.leaf_order: str | Sequence[str] = "earliest"
         self.has_fixed_bounds = bounds is not None
         xy = self.projection.xy
         self.origin, corner = (xy.min(axis=0), xy.max(axis=0)) if bounds is None else bounds
@@ -39,12 +43,16 @@ class Picture:
         self.extent = np.maximum((corner - self.origin) / self.unit, 1)
         self.xy = (xy - self.origin) / self.unit
 
-    def serialize(self, is_whole: bool = False) -> Json:
-        """Return the input of pictures.js. If `is_whole`, every link is drawn at every step."""
-        trace, tree, projection = self.trace, self.trace.tree, self.projection
-        nodes, heights = range(2 * tree.n - 1), self.dendrogram.y.tolist()
-        labels = [truncate_label(label, MAX_LEAF_LABEL_LENGTH) for label in trace.labels]
-        subject = f"{tree.n:,} objects"
+    def serialize(self, is_whole: bool = False, has_growing_axis: bool = False) -> Json:
+        """Return the Picture of scene.d.ts. If `is_whole`, every link is drawn at every step.
+
+        The height axis of a small trace is fixed, unless it `has_growing_axis`.
+        """
+        trace = self.trace
+        tree = trace.tree
+        nodes = range(2 * tree.n - 1)
+        heights = trace.node_heights.tolist()
+        is_axis_fixed = is_whole or (tree.n <= MAX_FULL_TABLE_SIZE and not has_growing_axis)
         return {
             "title": self.title,
             "isWhole": is_whole,
@@ -53,43 +61,43 @@ class Picture:
             "sizes": tree.size.tolist(),
             "firstMembers": tree.first_member.tolist(),
             "names": [trace.get_name(node) for node in nodes],
-            "labels": labels,
-            "labelLength": max(map(len, labels)),
+            "labels": [truncate_label(label, MAX_LEAF_LABEL_LENGTH) for label in trace.labels],
             "colors": [get_color(tree, node) for node in nodes],
             "markers": [get_marker(tree, node) for node in nodes],
-            "positions": self.dendrogram.x.tolist(),
             "leafOrder": tree.leaf_order.tolist(),
             "heights": heights,
             "heightLabels": [format_number(height) for height in heights],
             "heightName": get_height_name(trace),
-            "limits": self._compute_height_limits(is_whole),
+            "limits": self._compute_height_limits(is_axis_fixed),
             "points": self.xy.round(2).tolist(),
             "hulls": self._format_hulls(),
             "origin": self.origin.tolist(),
             "unit": self.unit,
             "extent": self.extent.tolist(),
-            "xLabel": truncate_label(projection.x_label),
-            "yLabel": truncate_label(projection.y_label, 26),
+            "xLabel": truncate_label(self.projection.x_label),
+            "yLabel": truncate_label(self.projection.y_label, 26),
+            "caption": self.projection.caption,
+            "hasPointLabels": tree.n <= MAX_LABELED_POINT_COUNT,
             "hasFixedBounds": self.has_fixed_bounds,
-            "caption": projection.caption,
-            "descriptions": {
-                "scatter": f"Scatter plot of {subject}, colored by cluster.",
-                "tree": f"Dendrogram of {subject}. {self.title}.",
-            },
-            **self._layout_point_labels(),
         }
 
     def draw_linkage(self, first: int, second: int) -> Json | None:
         """Return the drawing of what the linkage measures between two nodes, if it has one."""
         trace = self.trace
+        if max(first, second) < trace.tree.n:
+            pair = sorted((first, second))
+            names = " and ".join(truncate_label(trace.labels[row], 20) for row in pair)
+            caption = f"The {'similarity' if trace.is_similarity else 'distance'} between {names}"
+            return draw_segments({"measured": self.xy[None, pair]}, caption)
         if not isinstance(trace, MergeTrace) or not can_draw_linkage(trace.linkage, trace.metric):
             return None
         geometry = compute_linkage_geometry(trace, first, second, self.xy, trace.linkage)
-        return draw_segments(geometry.segments, f"Drawn: {geometry.description}")
+        caption = CAPTIONS.get(trace.method) or "T" + geometry.description.removeprefix("t")
+        return draw_segments(geometry.segments, caption)
 
-    def _compute_height_limits(self, is_whole: bool) -> list[float]:
-        limits = self.dendrogram.height_limits
-        if is_whole:
+    def _compute_height_limits(self, is_axis_fixed: bool) -> list[float]:
+        limits = DendrogramLayout(self.trace).height_limits
+        if is_axis_fixed:
             return [float(limits[-1])]
         if self.trace.top_down and self.trace.tree.n > MAX_FULL_TABLE_SIZE:
             # Zoom in on the low splits, then show the whole tree at the last step.
@@ -108,28 +116,11 @@ class Picture:
             for node, rows in enumerate(compute_node_hulls(tree, self.xy))
         ]
 
-    def _layout_point_labels(self) -> Json:
-        pixels, names = self.xy * (LABEL_PLOT_SIZE / self.extent).min(), self.trace.labels
-        # In the playground, labels stay inside markers even while two markers overlap.
-        if can_label_inside(pixels, names, -1 if self.has_fixed_bounds else LABEL_FONT_SIZE):
-            return {"hasInnerLabels": True, "pointLabels": {}}
-        bounds = pixels.max(axis=0) / 2 + np.outer([-0.5, 0.5], LABEL_PLOT_SIZE + 34)
-        labels = compute_point_labels(pixels, names, LABEL_FONT_SIZE, 4, bounds)
-        return {
-            "pointLabels": {
-                str(label.rows[0]): [
-                    label.text,
-                    (label.offset / LABEL_FONT_SIZE).tolist(),
-                    (label.leader_end / LABEL_FONT_SIZE).tolist() if label.has_leader else [0, 0],
-                ]
-                for label in labels
-            }
-        }
-
 
 def draw_segments[Role: str](segments: Mapping[Role, np.ndarray], caption: str) -> Json:
     """Return one SVG path for each role's (m, 2, 2) segments, and the centers of the spokes."""
-    paths, centers = "", []
+    paths = ""
+    centers = []
     for role, lines in segments.items():
         ends = lines.reshape(-1, 4).round().astype(int).tolist()
         data = "".join(f"M{x1},{y1} {x2},{y2}" for x1, y1, x2, y2 in ends)

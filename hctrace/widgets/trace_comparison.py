@@ -75,7 +75,7 @@ class TraceComparison:
             header = ["cluster", f"A's {get_height_name(a)}", f"B's {get_height_name(b)}"]
         table = Table(header, list(zip(names, *columns, strict=True)), marks=marks)
         blocks: list[Block] = [table, Paragraph(" ".join(verdicts))]
-        if isinstance(a, MergeTrace) and isinstance(b, MergeTrace) and a.method != b.method:
+        if isinstance(a, MergeTrace) and isinstance(b, MergeTrace) and a.linkage != b.linkage:
             for trace in (a, b):
                 meaning = f"{get_method_name(trace)}: the entry is {trace.linkage.meaning}."
                 blocks.append(Paragraph(describe_geometry(trace) or meaning, muted=True))

@@ -1,7 +1,7 @@
 """The anywidget that draws a scene, and the panels that own one."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,44 +18,57 @@ from hctrace.layout.leaf_order import compute_leaf_order
 from hctrace.progress import track_progress
 from hctrace.trace import Trace, validate_trace
 from hctrace.validation import validate_integer
+from hctrace.widgets.frontend import (
+    STATIC_DIRECTORY,
+    format_script_json,
+    link_modules,
+    serve_requests,
+)
 from hctrace.widgets.panel import Panel
 from hctrace.widgets.scene import Json, Picture
 from hctrace.widgets.snapshot import render_picture
 
-STATIC_DIRECTORY = Path(__file__).parent / "static"
-SCRIPT_NAMES = ("pictures.js", "viewer.js", "controls.js")
-SCRIPT = "\n".join((STATIC_DIRECTORY / name).read_text("utf-8") for name in SCRIPT_NAMES)
 STYLE = (STATIC_DIRECTORY / "viewer.css").read_text("utf-8")
-PAGE_STYLE = ":root { color-scheme: light dark; background: Canvas; }\n"
+PAGE_STYLE = ":root { color-scheme: light dark; background: Canvas; } body { margin: 0 8px; }\n"
+# A saved page has no kernel, and a Map is all of the model that it needs.
+PAGE_SCRIPT = """
+const model = Object.assign(new Map(Object.entries(STATE)), { on() {}, save_changes() {} });
+widget.render({ model, el: document.querySelector("main") });
+"""
 MAX_SAVED_OBJECT_COUNT = 500
 
 
 def build_scene(kind: str, name: str, pictures: list[Json], **variables: object) -> Json:
     """Return a scene of `kind` with accessible name `name`. `variables` go to the template."""
     n = len(pictures[0]["points"])
-    variables |= {"kind": kind, "name": name, "n": n, "is_small": n <= MAX_FULL_TABLE_SIZE}
+    variables |= {"kind": kind, "n": n, "is_small": n <= MAX_FULL_TABLE_SIZE}
     markup = render_template("viewer.html", "hctrace.widgets", **variables)
     return {"kind": kind, "name": name, "markup": markup, "pictures": pictures}
 
 
 class Viewer(anywidget.AnyWidget):
-    """Draws `scene` at `step`."""
+    """Draws `scene` at `step`, with the controls of the JavaScript module `module_name`."""
 
-    _esm = SCRIPT
     _css = STYLE
-    scene = traitlets.Dict().tag(sync=True)
+    # As text, a scene skips the recursive checks that ipywidgets and the kernel apply to a dict.
+    scene = traitlets.Dict().tag(sync=True, to_json=lambda scene, _: json.dumps(scene))
     step = traitlets.Int().tag(sync=True)
     line_height = traitlets.Float(None, allow_none=True).tag(sync=True)
     highlighted_rows = traitlets.List[int]().tag(sync=True)
     leaf_orders = traitlets.List[list[int]]().tag(sync=True)  # one per picture whose links flip
     picture: Picture | None = None
 
+    def __init__(self, module_name: str = "viewer.js") -> None:
+        super().__init__(_esm=link_modules(module_name))
+
     def show_tree(self, trace: Trace, step: int) -> None:
         """Show only the tree after `step` steps, with no names on leaves that have not merged."""
         with self.hold_sync():
             if self.picture is None or self.picture.trace is not trace:
                 self.picture = Picture(trace)
-                self.scene = build_scene("tree", "Tree", [self.picture.serialize()])
+                self.scene = build_scene(
+                    "tree", "Tree", [self.picture.serialize(has_growing_axis=True)]
+                )
             self.step = step
 
     def render_snapshot(self, alt: str) -> str:
@@ -67,29 +80,18 @@ class Viewer(anywidget.AnyWidget):
             line_height = self.scene["lineHeights"][self.step]
         return render_picture(self.picture, self.step, alt, is_whole, line_height)
 
-    def serve_requests(self, handler: Callable[[str, Any], object], panel: Panel) -> None:
-        """Answer each request with `handler(type, value)`. `panel` shows any exception."""
-
-        def send_reply(_viewer: Viewer, request: Json, _buffers: object) -> None:
-            result = None
-            try:
-                result = handler(request["type"], request.get("value"))
-            finally:  # the browser limits its unanswered requests
-                self.send({"id": request["id"], "result": result})
-
-        self.on_msg(panel.guard_callback(send_reply))
-
 
 class ViewerPanel(Panel):
     """A viewer whose title, tables and arithmetic `build_detail` supplies for each step."""
 
+    module_name: str
     trace: Any
     highlight = traitlets.Any(())
 
     def __init__(self) -> None:
         super().__init__()
-        self.viewer = Viewer()
-        self.viewer.serve_requests(self.handle_request, self)
+        self.viewer = Viewer(self.module_name)
+        serve_requests(self.viewer, self.handle_request, self)
         self.viewer.observe(self._read_highlight, "highlighted_rows")
         self.set_children(self.viewer)
 
@@ -129,11 +131,10 @@ class ViewerPanel(Panel):
                 f"{self.trace.tree.n:,}. Cluster a sample, or save a figure from hctrace.plots."
             )
         state = self.viewer.get_state(["step", "line_height", "highlighted_rows", "leaf_orders"])
-        state["scene"] = self.build_offline_scene()
-        literal = json.dumps(state, separators=(",", ":"))
-        # Without these two escapes, a label could end the script element or comment out its end.
-        literal = literal.replace("</", r"<\/").replace("<!", r"<\u0021")
-        script = f'{SCRIPT}\nrenderOffline({literal}, document.querySelector("main"));'
+        state["scene"] = json.dumps(self.build_offline_scene(), separators=(",", ":"))
+        script = link_modules(self.module_name) + PAGE_SCRIPT.replace(
+            "STATE", format_script_json(state)
+        )
         body = f'<main class="hctrace-page"></main><script type="module">{script}</script>'
         return wrap_html_page(body, self.viewer.scene["name"], PAGE_STYLE + STYLE)
 
@@ -230,6 +231,7 @@ class TracePanel(ViewerPanel):
 
     @traitlets.observe("leaf_order")
     def _write_leaf_order(self, _change: object = None) -> None:
+        self.picture.leaf_order = self.leaf_order
         self.viewer.leaf_orders = [self.get_rows(self.leaf_order)]
 
     def _read_leaf_order(self, change: traitlets.Bunch) -> None:
@@ -239,6 +241,7 @@ class TracePanel(ViewerPanel):
 class SteppedPanel(ViewerPanel):
     """A viewer with transport controls. The `step` trait runs from 0 (the start) to n - 1."""
 
+    module_name = "player.js"
     step = traitlets.Any(0)
 
     def __init__(self) -> None:

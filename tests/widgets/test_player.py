@@ -36,7 +36,7 @@ FIND_LAYOUT_FAULTS = """async root => {
                     pane.scrollWidth - pane.clientWidth) > 1)
                 faults.push(`step ${step}: ${pane.className} overflows`);
         }
-        const parts = root.querySelectorAll("button, .pictures > svg, .tables, .readout");
+        const parts = root.querySelectorAll("button, .pictures > div, .tables, .readout");
         layouts.add(JSON.stringify([...parts].map(part => part.getBoundingClientRect())));
     }
     return layouts.size > 1 ? [...faults, "the layout moves"] : faults;
@@ -71,11 +71,13 @@ def test_each_cell_and_its_arithmetic_equal_the_linkage_definition(method, aggre
     trace = hctrace.agglomerate(values, method)
     player = hctrace.play(trace, form="both")
     for step in range(8):
-        detail = player.build_detail(step)
-        for key, text in re.findall(r'data-cell="([\d-]+)"[^>]*>([^<]+)', detail["html"]):
-            first, second = (values[trace.tree.get_members(int(node))] for node in key.split("-"))
+        html = player.build_detail(step)["html"]
+        for cell_id, text in re.findall(r'data-cell="([\d-]+)"[^>]*>([^<]+)', html):
+            nodes = map(int, cell_id.split("-"))
+            first, second = (values[trace.tree.get_members(node)] for node in nodes)
             expected = 0 if np.array_equal(first, second) else aggregate(cdist(first, second))
-            results = re.findall(r"<b>([^<]+)</b>", detail["cells"].get(key, {}).get("line", ""))
+            results = re.findall(r"<b>([^<]+)</b>", player.explain_cell(cell_id)["html"])
+            assert results or expected == 0
             assert [*map(float, [text, *results])] == pytest.approx(
                 [expected] * (1 + len(results)), rel=1e-3
             )
@@ -92,8 +94,8 @@ def test_a_split_shows_the_published_differences():
 def test_a_similarity_trace_merges_the_largest_entry_on_a_decreasing_axis():
     player = hctrace.play(hctrace.agglomerate(hctrace.SimilarityTable(SIMILARITIES), "single"))
     detail, picture = player.build_detail(1), player.viewer.scene["pictures"][0]
-    assert "largest entry" in detail["readout"]
-    assert "max(0.1, 0.41)" in detail["cells"]["0-4"]["line"]
+    assert "largest entry" in detail["prompts"][0]
+    assert "max(0.1, 0.41)" in detail["readout"]
     assert picture["heights"] == pytest.approx([1, 1, 1, 1, 0.64, 0.55, 0.47])
     assert picture["limits"][-1] < 0.47
 
@@ -174,9 +176,10 @@ def test_a_step_runs_three_phases_forward_and_backward(browser_page):
     root = open_saved_page(browser_page, create_player())
     browser_page.clock.install(time=0)
     browser_page.clock.pause_at(100)
+    # A merge of five objects takes five ticks: one each to find and join, and three to fold.
     for button, interval, expected in [
-        ("Next", 500, ["find", "join", "fold"]),
-        ("Back", 250, ["fold", "join", "find"]),
+        ("Next", 700, ["find", "join", "fold", "fold", "fold"]),
+        ("Back", 175, ["fold", "fold", "fold", "join", "find"]),
     ]:
         root.get_by_role("button", name=button, exact=True).click()
         browser_page.clock.run_for(interval // 2)

@@ -1,323 +1,509 @@
-// The anywidget front end. It shows a step of the scene, runs transitions and reports input.
-// viewer.py concatenates pictures.js, this file and controls.js into one ES module.
+// The pictures, tables and highlight that all viewers share. Subclasses add a widget's controls.
 
-const TRANSITION_MILLISECONDS = 1500;
-const MAX_REQUESTS_IN_FLIGHT = 3; // a round trip takes several times as long as Python's work
-const PHASES = ["find", "join", "fold"];
+import { captureKeys } from "./keyboard.js";
+import {
+  findClusters,
+  findCoveringNodes,
+  findDescendants,
+  findMembers,
+  flipBranches,
+} from "./nodes.js";
+import { clamp, escapeText } from "./plot.js";
+import { RequestQueue } from "./requests.js";
+import { ScatterPlot } from "./scatter_plot.js";
+import { TreePlot } from "./tree_plot.js";
 
-/** Return the eased completion, from 0 to 1, of phase `index` at `progress` through a step. */
-const computePhaseProgress = (progress, index) =>
-  (1 - Math.cos(Math.PI * clamp(3.3 * progress - 1.1 * index))) / 2;
+/** @import { Cell, Detail, Frame, Model, Picture, Point, Scene } from "./scene" */
 
-/** Sends requests to Python in order. A newer request replaces a waiting one of the same type. */
-class RequestQueue {
-  waiting = [];
-  callbacks = new Map(); // of the requests in flight, by id
+/**
+ * A step's animation is measured in ticks: one for each of the first two phases, then one for
+ * each cell of the new row. Tick Infinity is the finished step.
+ * @typedef {{step: number, from: number, to: number, tickMilliseconds: number, startTime: number}} Transition
+ */
 
-  constructor(model) {
+export const TICK_MILLISECONDS = 700;
+const MIN_TABLE_TICK_MILLISECONDS = 200; // in faster playback, animated tables would flicker
+const MAX_LISTED_MEMBER_COUNT = 500;
+const NO_GEOMETRY = { paths: "", centers: [] };
+const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** @type {(fraction: number) => number} */
+export const applyEasing = (fraction) => (1 - Math.cos(Math.PI * clamp(fraction))) / 2;
+/** @type {(event: Event) => HTMLInputElement} */
+export const getTarget = (event) => /** @type {HTMLInputElement} */ (event.target);
+
+export class Viewer {
+  /** @type {(ScatterPlot | TreePlot)[]} As last drawn: each picture's scatter plot, then its tree. */
+  plots = [];
+  /** @type {Record<number, Detail>} */
+  details = {};
+  /** @type {Record<string, Cell>} */
+  cells = {};
+  /** @type {Transition | undefined} */
+  transition;
+  /** @type {{picture: Picture, nodes: number[], cell?: string} | undefined} Under the pointer. */
+  pointed;
+  /** @type {{startTime: number, origins: Point[][]}} The last change of trace or leaf order. */
+  morph = { startTime: -Infinity, origins: [] };
+  morphMilliseconds = 500;
+  /** @type {WeakMap<Element, string>} */
+  shownMarkup = new WeakMap();
+  /** @type {Record<string, unknown>} The last key requested, by type. */
+  requestedKeys = {};
+  /** @type {number[][]} */
+  leafOrders = [];
+  step = 0;
+  lastStep = 0;
+  revision = 0;
+  frameRequest = 0;
+  lifetime = new AbortController();
+
+  /**
+   * @param {Model} model
+   * @param {HTMLElement} root
+   * @param {RequestQueue} queue
+   * @param {Scene} scene
+   */
+  constructor(model, root, queue, scene) {
     this.model = model;
-    model.on("msg:custom", ({ id, result }) => {
-      const onReply = this.callbacks.get(id);
-      this.callbacks.delete(id);
-      this.sendWaiting();
-      if (result) onReply?.(result);
-    });
-  }
-
-  send(type, value, onReply) {
-    if (["detail", "entries", "move"].includes(type) && this.waiting.at(-1)?.type === type)
-      this.waiting.pop();
-    this.waiting.push({ id: Math.random(), type, value, onReply });
-    this.sendWaiting();
-  }
-
-  sendWaiting() {
-    if (!this.waiting.length || this.callbacks.size >= MAX_REQUESTS_IN_FLIGHT) return;
-    const { onReply, ...message } = this.waiting.shift();
-    this.callbacks.set(message.id, onReply);
-    this.model.send(message);
-  }
-}
-
-/** The pictures, tables and highlight of one view. Subclasses add the controls of each widget. */
-class Viewer {
-  constructor(model, root) {
-    Object.assign(this, { model, root, queue: new RequestQueue(model), revision: 0 });
-    this.plots = this.findAll("svg.scatter, svg.tree").map(
-      (svg) => new (svg.matches(".tree") ? TreePlot : ScatterPlot)(svg),
-    );
-    for (const name of ["scene", "step", "line_height"])
-      model.on(`change:${name}`, () => this.readModel());
-    root.onclick = ({ target }) =>
-      target.closest("button") && this.handleControl(target.closest("button"));
-    root.onchange = ({ target }) => target.type !== "range" && this.handleControl(target);
-    root.oninput = ({ target }) => target.type === "range" && this.handleControl(target);
+    this.root = root;
+    this.queue = queue;
+    this.scene = scene;
+    root.onclick = (event) => this.handleClick(event);
+    root.onchange = root.oninput = (/** @type {Event} */ event) => {
+      const control = getTarget(event);
+      if ((control.type === "range") === (event.type === "input")) this.handleControl(control);
+    };
     root.onpointerdown = root.onpointermove = (event) => this.handlePointer(event);
-    root.onpointerleave = (event) => event.pointerType === "mouse" && this.setHighlight();
-    root.addEventListener(
-      "focusin",
-      ({ target }) => target.matches("td, th") && this.highlightElement(target),
-    );
+    root.onpointerleave = (event) => event.pointerType === "mouse" && this.setPointed();
+    root.addEventListener("focusin", (event) => this.pointAtElement(getTarget(event)));
     root.addEventListener(
       "focusout",
-      ({ target }) => target === this.highlightSource && this.setHighlight(),
+      (event) => getTarget(event).matches("td, th") && this.setPointed(),
     );
-    root.onkeydown = (event) => this.dispatchKey(event);
+    // A saved page holds nothing else, so a clicker works before anything has the focus.
+    const keyScope = root.closest(".hctrace-page") ? document : root;
+    captureKeys(keyScope, (event) => this.dispatchKey(event), this.lifetime.signal);
+    const observer = new ResizeObserver(() => this.schedulePaint());
+    observer.observe(root);
+    this.lifetime.signal.onabort = () => observer.disconnect();
   }
 
-  find = (selector) => this.root.querySelector(selector);
-  findAll = (selector) => [...this.root.querySelectorAll(selector)];
+  /** @type {(selector: string) => HTMLInputElement} */
+  find = (selector) => /** @type {HTMLInputElement} */ (this.root.querySelector(selector));
+  /** @type {(selector: string) => HTMLElement[]} */
+  findAll = (selector) => Array.from(this.root.querySelectorAll(selector));
 
-  readModel() {
-    const [scene, step] = [this.model.get("scene"), this.model.get("step")];
-    if (scene !== this.scene) {
-      Object.assign(this, {
-        scene,
-        step,
-        details: { ...scene.details },
-        highlight: undefined,
-        transition: undefined,
-      });
-      this.cells = Object.assign({}, ...Object.values(this.details).map((detail) => detail.cells));
+  readModel(scene = this.scene) {
+    const step = this.model.get("step");
+    const leafOrders = this.model.get("leaf_orders");
+    if (scene !== this.scene || `${leafOrders}` !== `${this.leafOrders}`) {
+      const origins = this.plots.map((plot) => plot.pixels);
+      if (origins.length && this.morphMilliseconds && !REDUCED_MOTION.matches)
+        this.morph = { startTime: performance.now(), origins };
+      this.leafOrders = leafOrders;
+    }
+    if (scene !== this.scene || !this.revision) {
+      this.scene = scene;
+      this.step = step;
       this.lastStep = scene.pictures[0].points.length - 1;
+      this.details = { ...scene.details };
+      this.cells = { ...scene.cells };
+      this.requestedKeys = {};
+      this.pointed = this.transition = undefined;
+      this.root.ariaLabel = scene.name;
       this.revision++;
     } else if (step !== this.step) {
-      this.pause?.();
-      this.moveTo(step, TRANSITION_MILLISECONDS);
+      this.pause();
+      this.moveTo(step, TICK_MILLISECONDS);
     }
     this.schedulePaint();
   }
 
-  /** Go to `step`. A move to an adjacent step is a transition of `duration` milliseconds. */
-  moveTo(step, duration = 0) {
-    const [from, to] = step > this.step ? [0, 1] : [1, 0];
-    step = clamp(step, 0, this.lastStep);
-    this.transition = undefined;
-    if (duration && Math.abs(step - this.step) === 1 && !this.scene.pictures[0].isWhole) {
-      this.startTransition(Math.max(step, this.step), from, to, duration);
+  pause() {}
+
+  /**
+   * Go to step `target`. With `tickMilliseconds`, a move to an adjacent step is animated.
+   * @param {number} target
+   */
+  moveTo(target, tickMilliseconds = 0) {
+    const step = clamp(target, 0, this.lastStep);
+    this.pointed = this.transition = undefined;
+    if (tickMilliseconds && !this.scene.pictures[0].isWhole) {
+      if (step === this.step + 1) this.startTransition(step, 0, Infinity, tickMilliseconds);
+      if (step === this.step - 1)
+        this.startTransition(this.step, Infinity, 0, tickMilliseconds / 4);
     }
     this.step = step;
+    this.requestDetail(step); // first, so that its reply does not wait for the step's observers
     this.model.set("step", step);
     this.model.save_changes();
-    this.highlight = undefined;
     this.schedulePaint();
   }
 
-  startTransition(step, from, to, duration) {
-    const isReduced = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    this.transition = {
-      step,
-      from,
-      to,
-      duration: isReduced ? 0 : duration,
-      startTime: performance.now(),
-    };
+  /** @type {(step: number, from: number, to: number, tickMilliseconds: number) => void} */
+  startTransition(step, from, to, tickMilliseconds) {
+    this.transition = { step, from, to, tickMilliseconds, startTime: performance.now() };
     this.schedulePaint();
   }
 
-  /** Return the step to draw and the progress through it. A transition that ends mid-step holds. */
+  /** @type {(step: number) => number} */
+  countTicks = (step) => 2 + (this.details[step]?.folds?.length || 1);
+
+  /** Return the step and the tick to draw. A transition that ends inside a step stays there. */
   advanceTransition() {
-    if (!this.transition) return [this.step, 1];
-    const { step, from, to, duration, startTime } = this.transition;
-    const fraction = duration ? clamp((performance.now() - startTime) / duration) : 1;
-    if (fraction < 1) this.schedulePaint();
-    else if (Number.isInteger(to)) this.transition = undefined;
-    return this.transition ? [step, from + (to - from) * fraction] : [this.step, 1];
+    if (!this.transition) return [this.step, Infinity];
+    const { step, from, to, tickMilliseconds, startTime } = this.transition;
+    const [start, end] = [from, to].map((tick) => Math.min(tick, this.countTicks(step)));
+    const elapsed = (performance.now() - startTime) / tickMilliseconds;
+    if (elapsed < Math.abs(end - start) && !REDUCED_MOTION.matches) {
+      this.schedulePaint();
+      return [step, start + Math.sign(end - start) * elapsed];
+    }
+    if (to > 0 && to < Infinity) return [step, to];
+    this.transition = undefined;
+    return [this.step, Infinity];
   }
 
   schedulePaint() {
-    this.frameRequest ??= requestAnimationFrame(() => {
-      this.frameRequest = undefined;
-      this.paint();
+    this.frameRequest ||= requestAnimationFrame(() => {
+      this.frameRequest = 0;
+      if (this.root.clientWidth) this.paint(); // a hidden or removed view has no size
     });
   }
 
   paint() {
-    const [step, progress] = this.advanceTransition();
+    const [step, tick] = this.advanceTransition();
     const detail = this.details[step];
-    const cell = this.cells[this.highlight?.cell];
+    const isFast = (this.transition?.tickMilliseconds ?? 0) < MIN_TABLE_TICK_MILLISECONDS;
+    const tableTick = isFast ? Infinity : tick;
+    const cellId = this.pointed?.cell ?? this.getFold(step, tableTick)?.cell;
+    const cell = cellId ? this.findCell(cellId, detail) : undefined;
     const frames = this.scene.pictures.map((picture, index) => ({
-      ...this.buildFrame(picture, step, progress),
-      geometry: (this.highlight?.cell ? cell : detail)?.geometry?.[index] ?? {
-        paths: "",
-        centers: [],
-      },
+      ...this.buildFrame(picture, step, tick),
+      leafOrder: this.leafOrders[index] ?? picture.leafOrder,
+      geometry: (cellId ? cell : detail)?.geometry?.[index] ?? NO_GEOMETRY,
     }));
-    for (const plot of this.plots) plot.measureElement();
-    this.plots.forEach((plot, index) =>
-      plot.draw(this.scene.pictures[index >> 1], frames[index >> 1]),
-    );
-    const phase = progress < 1 ? PHASES[Math.floor(3 * progress)] : "done";
-    Object.assign(this.root.dataset, { step: this.step, phase, revision: this.revision });
+    this.paintPlots(frames);
+    const phase = tick === Infinity ? "done" : tick > 2 ? "fold" : tick > 1 ? "join" : "find";
+    const isMorphing = frames[0].morph < 1;
+    if (isMorphing) this.schedulePaint();
+    Object.assign(this.root.dataset, {
+      step: this.step,
+      phase: isMorphing ? "morph" : phase,
+      revision: this.revision,
+    });
     this.root.classList.toggle("pending", !detail);
-    if (detail) this.paintDetail(step, detail, cell, frames[0]);
-    this.paintControls?.(frames[0], progress);
-    if (!this.scene.details || this.scene.kind === "playground") return;
-    this.fetchDetail(
-      [step, step + 1, step - 1].find(
-        (index) => index >= 0 && index <= this.lastStep && !this.details[index],
-      ),
-    );
+    if (detail) this.paintDetail(step, tableTick, frames[0], cell);
+    this.paintControls(frames[0], step, tableTick);
+    this.requestDetail(step);
   }
 
-  /** Return what one picture shows at `progress` through `step`. */
-  buildFrame(picture, step, progress) {
+  /** @param {Frame[]} frames */
+  paintPlots(frames) {
+    // Every plot reads its size before any is drawn, so that the browser lays out once.
+    this.plots = [...this.root.querySelectorAll("svg")]
+      .filter((svg) => svg.matches(".scatter, .tree"))
+      .map((svg, index) => {
+        const side = Math.floor(index / 2);
+        const PlotClass = svg.matches(".tree") ? TreePlot : ScatterPlot;
+        return new PlotClass(svg, this.scene.pictures[side], frames[side]);
+      });
+    for (const [index, plot] of this.plots.entries()) {
+      const { element, picture, frame, n } = plot;
+      const kind = plot instanceof TreePlot ? "Dendrogram" : "Scatter plot";
+      this.setMarkup(element, plot.draw(this.morph.origins[index] ?? []));
+      element.ariaLabel = `${kind} of ${n} objects. ${picture.title}. Clusters: ${frame.clusters.length}.`;
+    }
+  }
+
+  /** @type {(element: Element, markup: string) => void} */
+  setMarkup(element, markup) {
+    if (this.shownMarkup.get(element) === markup) return;
+    if (element.contains(document.activeElement)) this.root.focus({ preventScroll: true });
+    this.shownMarkup.set(element, markup);
+    element.innerHTML = markup;
+  }
+
+  /** @type {(picture: Picture, step: number, tick: number) => Omit<Frame, "leafOrder" | "geometry">} */
+  buildFrame(picture, step, tick) {
     const { isTopDown, isWhole, limits } = picture;
-    const growth = computePhaseProgress(progress, isTopDown ? 2 : 1);
-    const { owners, clusters } = findClusters(picture, growth < 0.5 ? step - 1 : step);
-    const getNode = (number) =>
-      isTopDown ? 2 * this.lastStep + 1 - number : this.lastStep + number;
-    const [previous, limit] = [limits[step - 1] ?? limits[0], limits[step] ?? limits[0]];
+    /** @type {(step: number) => number} */
+    const getNode = (step) => (isTopDown ? 2 * this.lastStep + 1 - step : this.lastStep + step);
+    const growth = applyEasing(tick - (isTopDown ? 2 : 1));
+    const [previous, limit] = [step - 1, step].map((index) => limits[index] ?? limits[0]);
     const movers = growth < 1 ? (this.details[step]?.movers ?? []) : [];
-    const active = step && !isWhole ? getNode(step) : undefined;
-    const highlighted = this.findHighlightedNodes(picture).filter(
-      (node) => isWhole || isTopDown || node <= getNode(step),
-    );
+    const lastNode =
+      isWhole || isTopDown ? 2 * this.lastStep : getNode(growth < 0.5 ? step - 1 : step);
+    const roots = this.findHighlightRoots(picture, lastNode);
+    const partingStep = this.scene.partingStep ?? Infinity;
     return {
-      owners,
-      clusters,
+      ...findClusters(picture, growth < 0.5 ? step - 1 : step),
       growth,
-      active,
-      highlighted,
-      isAnonymous: (node) =>
-        this.scene.kind === "tree" && node <= this.lastStep && owners[node] === node,
-      limit: previous + (limit - previous) * computePhaseProgress(progress, 0),
-      movers: movers.slice(0, Math.ceil(movers.length * computePhaseProgress(progress, 1))),
-      named: this.highlight?.picture === picture ? this.highlight.nodes : [],
-      flagged:
-        step >= (this.scene.partingStep ?? Infinity) ? [getNode(this.scene.partingStep)] : [],
+      morph: applyEasing((performance.now() - this.morph.startTime) / this.morphMilliseconds),
+      active: step && !isWhole ? getNode(step) : -1,
+      highlighted: findDescendants(picture, roots),
+      named: roots.length <= 2 ? roots : [],
+      hidesUnmergedLeaves: this.scene.kind === "tree",
+      limit: previous + (limit - previous) * applyEasing(tick),
+      movers: movers.slice(0, Math.ceil(movers.length * applyEasing(tick - 1))),
+      flagged: step >= partingStep ? [getNode(partingStep)] : [],
       lineHeight: this.model.get("line_height") ?? this.scene.lineHeights?.[step],
     };
   }
 
-  /** Return the nodes of `picture` whose observations all belong to the highlight. */
-  findHighlightedNodes(picture) {
-    if (!this.highlight) return [];
-    const { picture: source, nodes } = this.highlight;
-    if (source === picture) return findDescendants(picture, nodes);
-    const ids = new Set(findDescendants(source, nodes).map((node) => source.ids[node]));
-    const found = new Set();
-    picture.children.forEach((pair, node) => {
-      if (pair.length ? pair.every((child) => found.has(child)) : ids.has(picture.ids[node]))
-        found.add(node);
-    });
-    return [...found];
+  /**
+   * Return the nodes of `picture` that hold what is pointed at, or else the `highlight` trait.
+   * @type {(picture: Picture, lastNode: number) => number[]}
+   */
+  findHighlightRoots(picture, lastNode) {
+    if (this.pointed?.picture === picture) return this.pointed.nodes;
+    const ids = new Set(this.getPointedIds() ?? this.model.get("highlighted_rows"));
+    const rows = picture.leafOrder.filter((row) => ids.has(picture.ids?.[row] ?? row));
+    return rows.length ? findCoveringNodes(picture, rows, lastNode) : [];
   }
 
-  fetchDetail(step) {
-    if (step === undefined || step === this.requestedStep) return;
-    this.requestedStep = step;
-    this.queue.send("detail", step, (detail) => {
-      this.details[step] = detail;
-      Object.assign(this.cells, detail.cells);
-      if (this.root.matches(".pending")) this.schedulePaint();
-    });
+  /** Return the objects that are pointed at, as rows of the first picture. */
+  getPointedIds() {
+    if (!this.pointed) return undefined;
+    const { picture, nodes } = this.pointed;
+    return findMembers(picture, nodes)
+      .map((row) => picture.ids?.[row] ?? row)
+      .sort((a, b) => a - b);
   }
 
-  paintDetail(step, detail, cell, frame) {
-    if (detail !== this.shownDetail) {
-      if (this.find(".detail").contains(document.activeElement))
-        this.root.focus({ preventScroll: true });
-      this.shownDetail = detail;
-      this.find(".title").textContent = this.find(".title").title = detail.title;
-      this.find(".detail").innerHTML = detail.html;
-      this.root.dataset.detailStep = step;
-    }
-    const readout = cell?.line ?? this.describeHighlight() ?? detail.readout;
-    if (readout !== this.shownReadout)
-      this.find(".readout").innerHTML = this.shownReadout = readout;
-    for (const element of this.findAll("[data-node]")) {
-      const node = Number(element.dataset.node);
-      const isRelated = (named) => named === node || (!cell && frame.owners[named] === node);
-      element.classList.toggle("lit", frame.named.some(isRelated));
-    }
-    for (const element of this.findAll("[data-cell]")) {
-      element.classList.toggle("pointed", element.dataset.cell === this.highlight?.cell);
-      element.classList.toggle("operand", Boolean(cell?.operands?.includes(element.dataset.cell)));
-    }
+  /**
+   * Return the new cell that is being worked at `tick`, if any.
+   * @type {(step: number, tick: number) => {cell: string, operands: string[]} | undefined}
+   */
+  getFold(step, tick) {
+    return this.details[step]?.folds?.[Math.ceil(tick) - 3];
   }
 
-  describeHighlight() {
-    if (!this.highlight) return undefined;
-    const { picture, nodes } = this.highlight;
-    const describeNode = (node) => {
-      const facts = ` (${picture.sizes[node]} objects, ${picture.heightName} ${picture.heightLabels[node]})`;
-      return `<b>${escapeText(picture.names[node])}</b>${picture.sizes[node] > 1 ? facts : ""}`;
-    };
-    return `<p>${nodes.map(describeNode).join(" and ")}</p>`;
+  /** @type {(id: string, detail?: Detail) => Cell | undefined} */
+  findCell(id, detail) {
+    const cell = detail?.cells?.[id] ?? this.cells[id];
+    if (!cell) this.request("cell", id, this.cells);
+    return cell;
   }
 
-  setHighlight(picture, nodes = [], cell = undefined) {
-    const previous = this.highlight;
-    if (
-      previous?.picture === picture &&
-      `${previous?.nodes ?? ""}` === `${nodes}` &&
-      previous?.cell === cell
-    )
-      return;
-    this.highlight = nodes.length ? { picture, nodes, cell } : undefined;
+  /**
+   * Request the detail of `step` or, once that is here, the detail of a neighboring step.
+   * @param {number} step
+   */
+  requestDetail(step) {
+    const steps = [step, step + 1, step - 1].map((index) => clamp(index, 0, this.lastStep));
+    const missing = steps.find((index) => !this.details[index]);
+    const isServed = this.scene.details && this.scene.kind !== "playground";
+    if (isServed && missing !== undefined) this.request("detail", missing, this.details);
+  }
+
+  /**
+   * Store Python's reply in `cache`. A new scene has new caches, so a stale reply has no effect.
+   * @type {(type: string, key: string | number, cache: Record<string, unknown>) => Promise<void>}
+   */
+  async request(type, key, cache) {
+    if (this.requestedKeys[type] === key) return;
+    this.requestedKeys[type] = key;
+    cache[key] = await this.queue.send(type, key, { replacesWaiting: true });
     this.schedulePaint();
   }
 
-  highlightElement(target) {
-    this.highlightSource = target;
-    const { node, nodes = node, cell } = target.closest("[data-node], [data-cell]")?.dataset ?? {};
-    this.setHighlight(this.scene.pictures[0], [...new Set(nodes?.split(" "))].map(Number), cell);
+  /** @type {(step: number, tick: number, frame: Frame, cell?: Cell) => void} */
+  paintDetail(step, tick, frame, cell) {
+    const detail = this.details[step];
+    const fold = this.getFold(step, tick);
+    const prompt = detail.prompts?.[Math.max(Math.ceil(tick) - 1, 0)] ?? detail.readout;
+    const explanation = this.pointed?.cell ? cell?.html : this.describePointed();
+    this.setMarkup(this.find(".title"), escapeText(detail.title));
+    this.setMarkup(this.find(".detail"), detail.html);
+    this.setMarkup(this.find(".readout"), explanation ?? prompt);
+    this.find(".title").title = detail.title;
+    this.root.dataset.detailStep = `${step}`;
+    const owners = this.pointed?.cell ? [] : frame.highlighted.map((node) => frame.owners[node]);
+    const litNodes = new Set([...frame.named, ...owners]);
+    for (const element of this.findAll("[data-node]"))
+      element.classList.toggle("lit", litNodes.has(Number(element.dataset.node)));
+    const operands = (this.pointed?.cell ? cell : fold)?.operands ?? [];
+    for (const { classList, dataset } of this.findAll("[data-cell]")) {
+      classList.toggle("pointed", dataset.cell === (this.pointed?.cell ?? fold?.cell));
+      classList.toggle("operand", operands.includes(`${dataset.cell}`));
+    }
   }
 
-  /** Return the plot under a pointer event, if any, and the pixel in that plot. */
+  /** @type {(frame: Frame, step: number, tick: number) => void} */
+  paintControls(_frame, _step, _tick) {}
+
+  /** Return the name, size, height and members of the node that is pointed at. */
+  describePointed() {
+    if (!this.pointed) return undefined;
+    const { picture, nodes } = this.pointed;
+    const [node] = nodes;
+    const name = `<b>${escapeText(picture.names[node])}</b>`;
+    if (node <= this.lastStep) return `<p>${name}</p>`;
+    const members = findMembers(picture, nodes).sort((a, b) => a - b);
+    const names = members.slice(0, MAX_LISTED_MEMBER_COUNT).map((row) => picture.names[row]);
+    if (names.length < members.length) names.push(`and ${members.length - names.length} more`);
+    const facts = `${members.length} objects, ${picture.heightName} ${picture.heightLabels[node]}`;
+    const hint = this.root.matches(".can-flip") ? " <i>Click to flip the branches.</i>" : "";
+    return `<p>${name} (${facts})${hint}</p><p class="muted">${escapeText(names.join(", "))}</p>`;
+  }
+
+  /** @type {(picture?: Picture, nodes?: number[], cell?: string) => void} */
+  setPointed(picture, nodes = [], cell) {
+    this.pointed = picture && nodes.length ? { picture, nodes, cell } : undefined;
+    this.schedulePaint();
+  }
+
+  /** @param {HTMLElement} element */
+  pointAtElement(element) {
+    const source = /** @type {HTMLElement?} */ (element.closest("[data-node], [data-cell]"));
+    const { node, nodes = node, cell } = source?.dataset ?? {};
+    this.setPointed(this.scene.pictures[0], [...new Set(nodes?.split(" "))].map(Number), cell);
+  }
+
+  /**
+   * Return the plot under the pointer, if any, and the pixel in that plot.
+   * @param {MouseEvent} event
+   */
   locatePointer(event) {
-    const { left, top } = event.target.getBoundingClientRect();
-    return [
-      this.plots.find((plot) => plot.element === event.target),
-      [event.clientX - left, event.clientY - top],
-    ];
+    const { left, top } = getTarget(event).getBoundingClientRect();
+    const plot = this.plots.find(({ element }) => element === event.target);
+    return { plot, pixel: [event.clientX - left, event.clientY - top] };
   }
 
+  /** @param {PointerEvent} event */
   handlePointer(event) {
-    const [plot, pixel] = this.locatePointer(event);
-    if (event.target.closest(".readout")) return;
-    if (!plot) return this.highlightElement(event.target);
-    this.highlightSource = plot.element;
-    const node = plot.findNode(pixel);
-    this.setHighlight(plot.picture, node === undefined ? [] : [node]);
+    if (getTarget(event).closest(".readout")) return;
+    const { plot, pixel } = this.locatePointer(event);
+    const isCrossbar = plot instanceof TreePlot && plot.findCrossbar(pixel) !== undefined;
+    const node = plot?.findNode(pixel);
+    // A finger cannot hover, so its first tap only points at a link, and its second flips it.
+    const isArmed = event.pointerType === "mouse" || this.pointed?.nodes[0] === node;
+    if (event.pointerType === "mouse" || event.type === "pointerdown")
+      this.root.classList.toggle("can-flip", isCrossbar && isArmed && this.leafOrders.length > 0);
+    if (plot) this.setPointed(plot.picture, node === undefined ? [] : [node]);
+    else this.pointAtElement(getTarget(event));
   }
 
-  /** Keep only the keys that the viewer uses, so that Ctrl+S and Shift+Enter reach JupyterLab. */
+  /** @param {MouseEvent} event */
+  handleClick(event) {
+    const button = getTarget(event).closest("button");
+    if (button?.name === "present") this.togglePresenting();
+    else if (button) this.handleControl(button);
+    else if (this.root.matches(".can-flip")) this.flipPointed();
+    else if (getTarget(event).closest("svg, [data-node]")) this.toggleHighlight();
+  }
+
+  togglePresenting() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else this.root.parentElement?.requestFullscreen();
+    this.root.focus({ preventScroll: true }); // so that Space steps, and does not click again
+  }
+
+  /** Set the `highlight` trait to what is pointed at, or clear it if that is no change. */
+  toggleHighlight() {
+    if (!this.leafOrders.length) return; // this view has no such trait
+    const rows = this.getPointedIds() ?? [];
+    const isSame = `${rows}` === `${this.model.get("highlighted_rows")}`;
+    this.model.set("highlighted_rows", isSame ? [] : rows);
+    this.model.save_changes();
+    this.schedulePaint();
+  }
+
+  flipPointed() {
+    if (!this.pointed || this.pointed.nodes[0] <= this.lastStep) return;
+    const { picture, nodes } = this.pointed;
+    const orders = this.leafOrders.map((order, index) =>
+      this.scene.pictures[index] === picture ? flipBranches(picture, order, nodes[0]) : order,
+    );
+    this.model.set("leaf_orders", orders);
+    this.model.save_changes();
+    this.readModel();
+  }
+
+  /** @type {(control: {name: string, value: string}) => void} */
+  handleControl(_control) {}
+
+  /** @param {KeyboardEvent} event */
   dispatchKey(event) {
-    const { key, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || event.shiftKey || key === "Escape")
-      return;
+    const target = getTarget(event);
     const isNative =
-      target.matches("select, input:not([type=range]), .full-table") ||
-      (target.matches("button") && [" ", "Enter"].includes(key));
-    if (!isNative && !this.handleKey(key)) return;
-    event.stopPropagation();
-    if (!isNative) event.preventDefault();
+      target.matches("input:not([type=range])") ||
+      (target.matches("select, .full-table") && !event.key.startsWith("Page")) ||
+      (target.matches("button") && [" ", "Enter"].includes(event.key));
+    if (!isNative && !event.shiftKey && this.handleKey(event.key)) event.preventDefault();
   }
 
-  /** Move the highlight through the links and observations with Up and Down. */
+  /**
+   * Return whether `key` was used. Up and Down point at each link and object; Enter flips a link.
+   * @param {string} key
+   */
   handleKey(key) {
-    if (key !== "ArrowUp" && key !== "ArrowDown") return false;
-    const { picture, nodes } = this.plots.find((plot) => plot instanceof TreePlot);
-    const index = nodes.indexOf(this.highlight?.nodes[0]);
-    this.setHighlight(picture, [
-      key === "ArrowUp" ? nodes[(index + 1) % nodes.length] : nodes.at(Math.max(index, 0) - 1),
-    ]);
+    const plot = this.plots.find((plot) => plot instanceof TreePlot);
+    if (!plot || !["ArrowUp", "ArrowDown", "Enter"].includes(key)) return false;
+    const { picture, nodes } = plot;
+    const index = nodes.indexOf(this.pointed?.nodes[0] ?? -1);
+    const next = key === "ArrowUp" ? index + 1 : Math.max(index, 0) - 1 + nodes.length;
+    if (key === "Enter") this.flipPointed();
+    else if (nodes.length) this.setPointed(picture, [nodes[next % nodes.length]]);
     return true;
   }
 
-  /** Set each named control, except a text box that is being edited. */
+  /**
+   * Set each named control, except a text box that is being edited.
+   * @param {Record<string, string | number>} values
+   */
   setControlValues(values) {
     for (const [name, value] of Object.entries(values)) {
       const control = this.find(`[name=${name}]`);
-      if (
-        control.dataset.shown === `${value}` &&
-        control === document.activeElement &&
-        control.tagName === "INPUT"
-      )
-        continue;
-      control.value = control.dataset.shown = value;
+      const isEdited = control.matches("input:focus") && control.dataset.shown === `${value}`;
+      if (!isEdited) control.value = control.dataset.shown = `${value}`;
     }
   }
 }
+
+/**
+ * Return the anywidget front end that shows a model's scene with `ViewerClass`.
+ * @param {typeof Viewer} ViewerClass
+ */
+export function createWidget(ViewerClass) {
+  /** @param {{model: Model, el: HTMLElement}} context */
+  function render({ model, el }) {
+    const frame = el.appendChild(document.createElement("div"));
+    const queue = new RequestQueue(model, frame);
+    /** @type {Viewer | undefined} */
+    let viewer;
+    frame.className = "hctrace-frame";
+    function closeViewer() {
+      viewer?.pause();
+      viewer?.lifetime.abort();
+    }
+    function readScene() {
+      /** @type {Scene} */
+      const scene = JSON.parse(model.get("scene"));
+      if (scene.markup !== viewer?.scene.markup) {
+        closeViewer();
+        frame.innerHTML = scene.markup;
+        const root = /** @type {HTMLElement} */ (frame.firstElementChild);
+        viewer = new ViewerClass(model, root, queue, scene);
+      }
+      viewer?.readModel(scene);
+    }
+    let sceneText = "";
+    // One update can change several traits, and their events come in no fixed order.
+    function updateViewer() {
+      if (model.get("scene") === sceneText) return viewer?.readModel();
+      sceneText = model.get("scene");
+      readScene();
+    }
+    for (const name of ["scene", "step", "line_height", "highlighted_rows", "leaf_orders"])
+      model.on(`change:${name}`, updateViewer);
+    model.on("comm_live_update", closeViewer);
+    updateViewer();
+    return closeViewer;
+  }
+  return { render };
+}
+
+export default createWidget(Viewer);

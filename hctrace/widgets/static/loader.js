@@ -1,0 +1,18 @@
+// anywidget and a saved page each take one script, in which a relative import has no base URL.
+// frontend.py therefore sends the modules' sources with this function, which links them.
+
+/**
+ * Import the last of `sources`, in which each module follows those that it imports.
+ * @param {Record<string, string>} sources By file name.
+ */
+export function importModules(sources) {
+  const urls = new Map();
+  for (const [name, source] of Object.entries(sources)) {
+    const linked = source.replace(
+      / from "\.\/(\w+\.js)";/g,
+      (_, file) => ` from "${urls.get(file)}";`,
+    );
+    urls.set(name, URL.createObjectURL(new Blob([linked], { type: "text/javascript" })));
+  }
+  return import([...urls.values()].at(-1)).finally(() => urls.forEach(URL.revokeObjectURL));
+}

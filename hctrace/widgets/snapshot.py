@@ -42,7 +42,7 @@ class Drawing:
     def add_text(self, text: str, x: float, y: float, angle: int = 0) -> None:
         """Add `text`, centered on (x, y) and turned clockwise by `angle` degrees."""
         transform = f"translate({x:.0f} {y:.0f}) rotate({angle})"
-        self.texts += f'<text dy="4" transform="{transform}">{escape(text)}</text>'
+        self.texts += f'<text y="4" transform="{transform}">{escape(text)}</text>'
 
     def render_image(self, alt: str) -> str:
         """Return an <img> with alternative text `alt`."""
@@ -73,7 +73,8 @@ def render_picture(
 
     layout = DendrogramLayout(trace, order=picture.leaf_order)
     links = layout.links if is_whole else layout.get_visible_links(step)
-    heights = layout.y[links].tolist() + ([] if line_height is None else [line_height])
+    unsplit = clusters[(clusters >= tree.n) & ~np.isin(clusters, links)]
+    heights = layout.y[[*links, *unsplit]].tolist() + ([] if line_height is None else [line_height])
     top = max(heights, key=lambda height: abs(height - layout.baseline), default=layout.baseline)
     spacing = (TREE_RIGHT - TREE_LEFT) / tree.n
     scale = np.array([spacing, (TREE_TOP - TREE_BOTTOM) / (top - layout.baseline or 1)])
@@ -81,6 +82,10 @@ def render_picture(
     for node, vertices in zip(links, layout.get_link_vertices(links) * scale + offset, strict=True):
         owner = owners[tree.first_member[node]]
         drawing.add_line(vertices, get_color(tree, owner) if node <= owner else "#444", 1.5)
+    for node, vertices in zip(
+        unsplit, layout.get_wedge_vertices(unsplit) * scale + offset, strict=True
+    ):
+        drawing.add_line(vertices, get_color(tree, node), 1.5)
     drawing.add_line([(TREE_LEFT, TREE_TOP), (TREE_LEFT, TREE_BOTTOM)], "#999")
     for height in (layout.baseline, top if line_height is None else line_height):
         y = scale[1] * height + offset[1]
@@ -112,8 +117,12 @@ def _draw_points(drawing: Drawing, picture: Picture, owners: np.ndarray) -> None
         if label.has_leader:
             drawing.add_line([pixel, pixel + label.leader_end], "#999")
     drawing.add_line([(left, top), (left, bottom), (right, bottom)], "#999")
-    drawing.add_text(truncate_label(picture.projection.x_label), (left + right) / 2, bottom + 16)
-    drawing.add_text(truncate_label(picture.projection.y_label), 18, (top + bottom) / 2, -90)
+    xy = picture.projection.xy
+    for x_row, y_row in (xy.argmin(axis=0), xy.argmax(axis=0)):  # a tick at each extreme
+        drawing.add_text(format_number(xy[x_row, 0], 2), pixels[x_row, 0], bottom + 10)
+        drawing.add_text(format_number(xy[y_row, 1], 2), left - 9, pixels[y_row, 1], -90)
+    drawing.add_text(truncate_label(picture.projection.x_label), (left + right) / 2, bottom + 26)
+    drawing.add_text(truncate_label(picture.projection.y_label), 10, (top + bottom) / 2, -90)
     drawing.add_text(picture.projection.caption, (left + right) / 2, 12)
 
 

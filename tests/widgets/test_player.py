@@ -232,7 +232,7 @@ def test_a_new_cell_links_to_its_operands_arithmetic_and_geometry(browser_page):
         point_at()
         expect(root.locator(".operand")).to_have_text(["10", "11"])
         expect(root.locator(".readout")).to_contain_text("min(10, 11) = 10")
-        expect(root.locator(".scatter")).to_contain_text("the nearest pair, 4 and 1")
+        expect(root.locator(".scatter")).to_contain_text("The nearest pair, 4 and 1")
         leave()
         expect(root.locator(".operand")).to_have_count(0)
     drag_with_touch(browser_page, get_center(cell), get_center(cell))

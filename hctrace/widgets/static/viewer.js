@@ -76,7 +76,10 @@ export class Viewer {
     };
     root.onpointerdown = root.onpointermove = (event) => this.handlePointer(event);
     root.onpointerleave = (event) => event.pointerType === "mouse" && this.setPointed();
-    root.addEventListener("focusin", (event) => this.pointAtElement(getTarget(event)));
+    root.addEventListener(
+      "focusin",
+      (event) => getTarget(event).matches("td, th") && this.pointAtElement(getTarget(event)),
+    );
     root.addEventListener(
       "focusout",
       (event) => getTarget(event).matches("td, th") && this.setPointed(),

@@ -4,18 +4,18 @@ import argparse
 from pathlib import Path
 
 from hctrace.algorithm.linkages import HEIGHT_SCALES, LINKAGES
-from hctrace.cli.options import POINT_OPTIONS, StoreOnce, add_reader_options, get_reader_options
-from hctrace.data.kinds import DataKindError
+from hctrace.cli import options as flags
 from hctrace.data.points import Points
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.formatting.names import format_names
 from hctrace.formatting.numbers import format_count
 lazy from hctrace.practice.homework import make_worksheets
+lazy from hctrace.readers.kinds import DataKindError
 lazy from hctrace.readers.reading import READERS
 
-KEYWORDS = """objects ties seed metric height_scale k show_formula name_columns id_column header
-    separator encoding sheet skip_lines"""
+KEYWORDS = """objects ties seed metric height_scale k decimals show_formula name_columns id_column
+    header separator encoding sheet skip_lines"""
 
 
 def add_commands(subparsers: argparse._SubParsersAction) -> None:
@@ -30,10 +30,11 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     add = parser.add_argument
     add("class_list", metavar="CLASS_LIST", help="one name per line, CSV or a workbook")
     methods = f"{', '.join(LINKAGES)} or diana"
-    add("--linkage", required=True, action=StoreOnce, metavar="L", help=methods)
+    add("--linkage", required=True, action=flags.StoreOnce, metavar="L", help=methods)
     add("--out", required=True, metavar="DIR", type=Path, help="a new or empty directory")
     add("--height-scale", metavar="SCALE", choices=HEIGHT_SCALES, help="%(choices)s")
     add("-k", "--k", type=int, help="stop at K clusters")
+    add("--decimals", type=int, metavar="N", help="places to ask for (default: 2, more if small)")
     add("--no-formula", dest="show_formula", action="store_false", help="omit the update formula")
     add = parser.add_mutually_exclusive_group().add_argument
     for kind in READERS:
@@ -48,9 +49,9 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 
     group = parser.add_argument_group("your own problem (points by default)")
     add = group.add_argument
-    add("--data", action=StoreOnce, metavar="FILE", help="the same data for every student")
+    add("--data", action=flags.StoreOnce, metavar="FILE", help="the same data for every student")
     add("--metric", metavar="NAME", help="euclidean (the default), jaccard...")
-    add_reader_options(group, "data-")
+    flags.add_reader_options(group, "data-")
 
     add = parser.add_argument_group("reading CLASS_LIST (an error says which to use)").add_argument
     add("--name-columns", metavar="C", nargs="+", help="headings, or numbers from 1")
@@ -70,7 +71,7 @@ def run_worksheet(args: argparse.Namespace) -> int:
     homework = make_worksheets(args.class_list, args.linkage, args.out, **options)
     students = [assignment.student for assignment in homework.assignments]
     print(
-        f"{homework.assignments[0].problem.title}, for {format_count(len(students), 'student')}: "
+        f"{homework.assignments[0].title}, for {format_count(len(students), 'student')}: "
         f"{format_names(students, 3)}.",
         *homework.notes,
         f'Hand out "{args.out / "students"}", or print "{args.out / "all-worksheets.html"}".',
@@ -82,17 +83,16 @@ def run_worksheet(args: argparse.Namespace) -> int:
 
 def _read_data(args: argparse.Namespace) -> Points | ProximityTable | None:
     """Read the file of `--data`, if there is one."""
-    options = get_reader_options(args, "data-")
+    options = flags.get_reader_options(args, "data-")
     if args.data is None:
         if args.kind == "similarities" or options:
             raise InputError("--similarities and the --data-... options need --data FILE.")
         return None
-    if args.kind not in (None, "points") and options.keys() & POINT_OPTIONS:
-        raise InputError(f"The options for points do not apply to --{args.kind}.")
+    flags.validate_reader_options(args.kind or "points", options, "data-")
     try:
         return READERS[args.kind or "points"](args.data, **options)
     except InputError as error:
         suggestions = [{f"data_{key}": fix[key] for key in fix} for fix in error.suggestions]
         if isinstance(error, DataKindError):
-            suggestions.insert(0, {error.kind: True})
+            suggestions[:0] = [{kind: True} for kind in error.kinds]
         raise InputError(f"{args.data}: {error.message}", suggestions) from None

@@ -1,21 +1,14 @@
 """Writes a blank answer sheet, and converts a filled one to an answer for `Problem.check`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from hctrace.data.numerals import is_empty
-from hctrace.errors import InputError
-from hctrace.formatting.names import format_names
-from hctrace.practice.grading.parsing import Unreadable, quote_answer, read_number
-from hctrace.practice.grading.report import Report
-from hctrace.practice.homework.class_list_layout import normalize_key
-from hctrace.practice.homework.conversions import find_originals
+from hctrace.practice.homework.class_list import normalize_key
 from hctrace.practice.homework.storage import Assignment
-from hctrace.practice.homework.submissions import ANSWER_COLUMNS, AnswerSheet
+from hctrace.practice.homework.submissions import COLUMNS, OVERFLOW, AnswerSheet, Record
 from hctrace.practice.problems import Problem
+from hctrace.readers.numerals import is_empty
 from hctrace.views.saving import format_csv
-
-type AnswerCells = dict[tuple[int, str], str | Unreadable]  # by step number and column key
 
 STEP_NUMBER = re.compile(r"(?:step ?)?(\d\d?)(?:[.,]0*|\))?", re.IGNORECASE)
 
@@ -36,22 +29,9 @@ def get_instructions(problem: Problem) -> Iterator[str]:
     if problem.method != "diana":
         accepts_squares = problem.is_squared and problem.height_scale == "distance"
         entry = "squared or plain distance" if accepts_squares else "table entry"
-        yield (
-            f'The columns "to {first}", "to {second}" and so on take the new cluster\'s {entry} '
-            "for each other cluster, under any member of that cluster."
-        )
-        yield "They are optional and carry no marks, but they improve the feedback."
+        yield f'The columns "to {first}", "to {second}" and so on take the new cluster\'s {entry}.'
+        yield "Put it under any member of the other cluster. It is optional, and can earn marks."
     yield "Leave the code as it is, and hand the sheet in as .csv, .xlsx or .ods."
-
-
-def validate_labels(labels: Sequence[str]) -> None:
-    """Require labels that remain distinct as the keys of the "to" columns."""
-    keys = list(map(normalize_key, labels))
-    if invalid := [label for label, key in zip(labels, keys, strict=True) if keys.count(key) > 1]:
-        raise InputError(
-            f"The labels {format_names(invalid)} differ only in case, accents or punctuation, "
-            "so an answer sheet cannot distinguish them. Rename them."
-        )
 
 
 def build_blank_sheet(assignment: Assignment) -> bytes:
@@ -60,98 +40,53 @@ def build_blank_sheet(assignment: Assignment) -> bytes:
     header = get_column_names(problem)
     if problem.method != "diana":
         header += [f"to {label}" for label in problem.labels]
-    rows = [
-        ["problem", problem.title],
-        ["name", assignment.student.name],
-        ["ID", assignment.student.id],
-        ["code", assignment.code],
-        [],
-        header,
-        *([str(step.number)] for step in problem.steps),
-        [],
-        *([sentence] for sentence in get_instructions(problem)),
-    ]
+    student = assignment.student
+    rows = [["problem", assignment.title], ["name", student.name], ["ID", student.id]]
+    rows += [["code", assignment.code], [], header, *([str(s.number)] for s in problem.steps), []]
+    rows += [[sentence] for sentence in get_instructions(problem)]
     padded_rows = [row + [""] * (len(header) - len(row)) for row in rows]
     return format_csv(padded_rows, "\t").encode("utf-16")
 
 
-def grade_sheet(sheet: AnswerSheet, problem: Problem) -> tuple[Report | None, list[str]]:
-    """Return the report, or None for a blank sheet, and a note on each cell that was repaired."""
-    cells, notes = _collect_cells(sheet, problem)
-    if not cells:
-        return None, notes
-    notes += _restore_numbers(cells, problem)
-    notes += _join_split_heights(cells, problem, sheet.overflow_key)
-    return _check_cells(cells, problem), notes
+def read_answer(sheet: AnswerSheet, problem: Problem) -> tuple[list[list[object]], list[str]]:
+    """Return the answer for `Problem.check`, and a note on each row that may be misread."""
+    steps, notes = _collect_steps(sheet, problem)
+    is_right = problem.precision.is_right
+    answer: list[list[object]] = []
+    for step in problem.steps if steps else ():
+        cells = steps.get(step.number, {})
+        first, second, height = map(cells.get, COLUMNS[1:])
+        entries = {label: cells.get(normalize_key(f"to {label}")) for label in problem.labels}
+        answer.append([first, second, height, entries])
+        has_gap = not (first and second) or (not height and any(entries.values()))
+        # In a comma-separated file, 7,5 becomes the height 7 and a 5 in the next column.
+        joined = f"{height}.{cells.get(OVERFLOW)}"
+        is_split = joined.replace(".", "", 1).isdecimal() and is_right(float(joined), step.height)
+        if cells and (has_gap or is_split):
+            notes.append(f"Step {step.number} may have its cells in the wrong columns.")
+    return answer, notes
 
 
-def _collect_cells(sheet: AnswerSheet, problem: Problem) -> tuple[AnswerCells, list[str]]:
-    """Return the filled cells of the answer table, and notes on rows with an invalid step."""
-    labels = problem.labels
-    columns = [*ANSWER_COLUMNS, *(normalize_key(f"to {label}") for label in labels)]
-    cells: AnswerCells = {}
-    steps, notes = {0}, []
-    for line, row in sheet.rows:
-        texts = {key: row.get(key, "").removeprefix("'") for key in columns}
-        filled = [key for key in columns if texts[key] in labels or not is_empty(texts[key])]
-        match = STEP_NUMBER.fullmatch(row.get("step", ""))
-        if not match and (len(steps) > problem.step_count or len(row.get("step", "")) > 30):
-            break  # The instructions follow, and perhaps rough work.
-        step = int(match[1]) if match else 0
-        if step in steps:
-            if set(filled).isdisjoint(ANSWER_COLUMNS):
-                continue
-            step = min(set(range(len(steps) + 1)) - steps)
-            notes.append(f"Row {line} has no step number of its own, and was read as step {step}.")
-        steps.add(step)
-        cells |= {(step, key): texts[key] for key in filled}
-    return cells, notes
+def _collect_steps(sheet: AnswerSheet, problem: Problem) -> tuple[dict[int, Record], list[str]]:
+    """Return the filled cells of each step, and notes on the rows with an invalid step number.
 
-
-def _restore_numbers(cells: AnswerCells, problem: Problem) -> Iterator[str]:
-    """Replace each converted number in `cells` by its original, and yield a note on it.
-
-    A date does not record which number was typed, so only a correct candidate is restored.
+    Such a row takes the first vacant step if it names two clusters, and is otherwise skipped.
     """
-    max_value = abs(problem.table.values).max()
-    converted = {}
-    for key, cell in cells.items():
-        if key[1] not in ("first", "second") and (found := find_originals(str(cell), max_value)):
-            converted[key] = str(cell), found
-            reason = "may be a number that a spreadsheet converted to a date or to thousands"
-            cells[key] = Unreadable(f"{quote_answer(cell)} {reason}.")
-    upper_bound = len(problem.labels) * max_value ** (2 if problem.is_squared else 1)
-    for key, (text, candidates) in converted.items():
-        mistake_count = _count_mistakes(cells, problem, key[0])
-        for number in candidates:
-            if _count_mistakes(cells | {key: number}, problem, key[0]) < mistake_count:
-                cells[key] = number
-                if number != text:
-                    yield f"Step {key[0]}: {quote_answer(text)} was read as {number}."
-                break
-        else:
-            if text in candidates and read_number(text) <= upper_bound:
-                cells[key] = text
-
-
-def _join_split_heights(cells: AnswerCells, problem: Problem, overflow_key: str) -> Iterator[str]:
-    """Rejoin a height such as 3,5 that a comma separator split, if that raises the score."""
-    for step in range(1, problem.step_count + 1):
-        height = f"{cells.get((step, 'height'))},{cells.get((step, overflow_key))}"
-        if re.fullmatch(r"\d+,\d+", height):
-            change: AnswerCells = {(step, "height"): height, (step, overflow_key): ""}
-            if _check_cells(cells | change, problem).score > _check_cells(cells, problem).score:
-                cells |= change
-                yield f"Step {step}: two cells were read as the height {height}."
-
-
-def _check_cells(cells: AnswerCells, problem: Problem) -> Report:
-    answer = []
-    for step in range(1, max(step for step, _ in cells) + 1):
-        row = {label: cells.get((step, normalize_key(f"to {label}"))) for label in problem.labels}
-        answer.append([*(cells.get((step, column)) for column in ANSWER_COLUMNS), row])
-    return problem.check(answer)
-
-
-def _count_mistakes(cells: AnswerCells, problem: Problem, step: int) -> int:
-    return sum(mistake.step == step for mistake in _check_cells(cells, problem).mistakes)
+    vacant = list(range(1, problem.step_count + 1))
+    steps = {}
+    other_rows = []
+    for line, row in sheet.rows.items():
+        cells = {k: text for k, text in row.items() if text in problem.labels or not is_empty(text)}
+        match = STEP_NUMBER.fullmatch(cells.get("step", ""))
+        number = int(match[1]) if match else -1
+        if number in vacant and cells.keys() & COLUMNS[1:]:
+            steps[vacant.pop(vacant.index(number))] = cells
+        elif cells.keys() & COLUMNS[1:]:
+            other_rows.append((line, cells, number != 0 and {"first", "second"} <= cells.keys()))
+    notes = []
+    for line, cells, is_step in other_rows:
+        outcome = f"read as step {vacant[0]}" if is_step and vacant else "skipped"
+        notes.append(f"Row {line} has no step number of its own, and was {outcome}.")
+        if is_step and vacant:
+            steps[vacant.pop(0)] = cells
+    return steps, notes

@@ -3,18 +3,21 @@
 import json
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from hctrace.data.arrays import deduplicate_names
 from hctrace.data.points import Points
 from hctrace.data.table import DistanceTable, SimilarityTable
 from hctrace.errors import InputError
 from hctrace.files import FilePath, expand_path
 from hctrace.practice.homework.class_list import Student
 from hctrace.practice.problems import Problem
-from hctrace.readers.cells import read_content
+from hctrace.views.saving import format_csv
 
-FILE_NAME, FORMAT, VERSION = "homework.json", "hctrace-homework", 2
+FILE_NAME = "homework.json"
+FORMAT = "hctrace-homework"
+VERSION = 3
 PROBLEM_OPTIONS = ("metric", "height_scale", "k", "show_formula")
 # A spreadsheet never converts a code without digits or vowels to a number, a date or a word.
 CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
@@ -33,6 +36,8 @@ class Assignment:
         Eight letters that link an answer sheet to this assignment.
     problem : Problem
         The question and its solution.
+    synonym : str, optional
+        The instructor's name for the linkage, such as "UPGMA".
 
     Examples
     --------
@@ -44,6 +49,14 @@ class Assignment:
     student: Student
     code: str
     problem: Problem
+    synonym: str = ""
+
+    @property
+    def title(self) -> str:
+        """The problem's title, under the instructor's name for the linkage."""
+        method, _, size = self.problem.title.rpartition(" on ")
+        name = f"{self.synonym} ({method.lower()})" if self.synonym else method
+        return f"{name} on {size}"
 
     @property
     def stem(self) -> str:
@@ -85,21 +98,50 @@ class Homework:
     notes: tuple[str, ...] = ()
 
 
+def format_class_table(homework: Homework, records: list[dict[str, Any]]) -> bytes:
+    """Return a CSV file: the class list's columns, then the name, ID, code and `records`."""
+    names = [name for name in ("name", "id") if name not in homework.columns]
+    names += ["code", *records[0]]
+    rows = [[*homework.columns, *deduplicate_names([*homework.columns, *names])[-len(names) :]]]
+    for assignment, record in zip(homework.assignments, records, strict=True):
+        values = vars(assignment.student) | {"code": assignment.code, **record}
+        cells = ["" if values[name] is None else str(values[name]) for name in names]
+        rows.append([*assignment.student.cells, *cells])
+    return format_csv(rows, homework.separator).encode("utf-8-sig")
+
+
+def serialize_problem(problem: Problem) -> dict[str, Any]:
+    """Return the keys of `homework.json` that define a problem."""
+    points = problem.points
+    return {name: getattr(problem, name) for name in ("method", "labels", *PROBLEM_OPTIONS)} | {
+        "decimals": problem.precision.decimals,
+        "table": problem.table.values.tolist(),
+        "is_similarity": problem.is_similarity,
+        "points": points and points.values.tolist(),
+        "features": points and points.columns,
+    }
+
+
+def parse_problem(record: dict[str, Any], version: int = VERSION) -> Problem:
+    """Rebuild a problem. The keys that an earlier `version` lacks take their defaults."""
+    table_type = SimilarityTable if record.get("is_similarity") else DistanceTable
+    points = record["points"] and Points(record["points"], record["labels"], record.get("features"))
+    data = points or table_type(record["table"], record["labels"])
+    options = {name: record[name] for name in PROBLEM_OPTIONS if name in record}
+    if version == VERSION:
+        return Problem(record["method"], data, decimals=record["decimals"], **options)
+    # These worksheets printed four digits. They asked for two decimals unless a number was small.
+    problem = Problem(record["method"], data, digits=4, decimals=2, **options)
+    is_small = any(0 < abs(x) < 0.1 for x in (*problem.table.values.flat, *problem.trace.heights))
+    return replace(problem, decimals=None) if is_small else problem
+
+
 def serialize_homework(homework: Homework) -> str:
     """Return the text of `homework.json`."""
-    records = []
-    for assignment in homework.assignments:
-        problem, points = assignment.problem, assignment.problem.points
-        record = vars(assignment.student) | {
-            "code": assignment.code,
-            "method": problem.method,
-            "labels": problem.labels,
-            "table": problem.table.values.tolist(),
-            "is_similarity": problem.is_similarity,
-            "points": points and points.values.tolist(),
-            "features": points and points.columns,
-        }
-        records.append(record | {name: getattr(problem, name) for name in PROBLEM_OPTIONS})
+    records = [
+        vars(a.student) | {"code": a.code, "synonym": a.synonym} | serialize_problem(a.problem)
+        for a in homework.assignments
+    ]
     fields = {name: getattr(homework, name) for name in ("seed", "columns", "separator")}
     document = {"format": FORMAT, "version": VERSION, **fields, "problems": records}
     return json.dumps(document, ensure_ascii=False) + "\n"
@@ -111,7 +153,7 @@ def read_homework(folder: FilePath) -> Homework:
     Parameters
     ----------
     folder : str or path
-        A directory that contains `homework.json`, version 1 or 2.
+        A directory that contains `homework.json`, of version 1, 2 or 3.
 
     Returns
     -------
@@ -128,15 +170,14 @@ def read_homework(folder: FilePath) -> Homework:
     path = expand_path(folder) / FILE_NAME
     if not path.is_file():
         raise InputError(f'There is no "{path}". Name the directory that `worksheet` created.')
-    content = read_content(path)
     try:
-        document = json.loads(content)
-        if document["format"] == FORMAT and document["version"] in (1, VERSION):
+        document = json.loads(path.read_bytes())
+        if document["format"] == FORMAT and document["version"] in range(1, VERSION + 1):
             return _parse_homework(document)
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f'"{path}" is damaged ({reason}). Restore it from a copy.') from None
-    raise InputError(f'"{path}" is not {FORMAT} version 1 or {VERSION}. Update hctrace.')
+    raise InputError(f'"{path}" is not {FORMAT} version 1 to {VERSION}. Update hctrace.')
 
 
 def _parse_homework(document: dict[str, Any]) -> Homework:
@@ -145,15 +186,13 @@ def _parse_homework(document: dict[str, Any]) -> Homework:
     separator = document.get("separator", ",")
     assignments = {}
     for record in document["problems"]:
-        code, labels, cells = record["code"], record["labels"], tuple(record.get("cells", ()))
+        code = record["code"]
+        cells = tuple(record.get("cells", ()))
         if not CODE_PATTERN.fullmatch(code) or code in assignments or len(cells) != len(columns):
             raise ValueError(f"the code or the cells of {code} are invalid")
-        table_type = SimilarityTable if record.get("is_similarity") else DistanceTable
-        data = record["points"] and Points(record["points"], labels, record.get("features"))
-        options = {name: record[name] for name in PROBLEM_OPTIONS if name in record}
-        problem = Problem(record["method"], data or table_type(record["table"], labels), **options)
         student = Student(str(record["name"]), str(record["id"]), cells)
-        assignments[code] = Assignment(student, code, problem)
+        problem = parse_problem(record, document["version"])
+        assignments[code] = Assignment(student, code, problem, str(record.get("synonym", "")))
     if not assignments or len(separator) != 1:
         raise ValueError("it needs problems and a one-character separator")
     return Homework(tuple(assignments.values()), document["seed"], columns, separator)

@@ -1,27 +1,28 @@
 """Assigns a problem to each student, and writes the worksheets, answer sheets and keys."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
+from hctrace.algorithm.linkages import LINKAGE_SYNONYMS
 from hctrace.data.points import Points
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.files import FilePath, validate_output_directory, write_directory
-from hctrace.formatting.numbers import format_number
+from hctrace.formatting.names import format_names
 from hctrace.practice.homework import handouts, storage
-from hctrace.practice.homework.answer_sheet import build_blank_sheet, validate_labels
-from hctrace.practice.homework.class_list import Student, read_class_list
+from hctrace.practice.homework.answer_sheet import build_blank_sheet
+from hctrace.practice.homework.class_list import Student, normalize_key, read_class_list
 from hctrace.practice.homework.storage import Assignment, Homework
 from hctrace.practice.problems import Problem, make_problem
 from hctrace.progress import track_progress
 from hctrace.validation import validate_integer
-from hctrace.views.saving import format_csv
 
 MAX_ATTEMPTS = 50  # to find a problem whose answer no other student has
-MAX_OBJECT_COUNT, MAX_FEATURE_COUNT = 12, 12  # of the instructor's data
+MAX_DATA_SIZE = 12  # objects, and features, of the instructor's data
 
 
 def make_worksheets(
@@ -37,14 +38,9 @@ def make_worksheets(
     metric: str | None = None,
     height_scale: str = "distance",
     k: int | None = None,
+    decimals: int | None = None,
     show_formula: bool = True,
-    name_columns: Sequence[str] = (),
-    id_column: str | None = None,
-    header: bool | None = None,
-    separator: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    skip_lines: Sequence[int] | None = None,
+    **list_options: Any,
 ) -> Homework:
     """Write a worksheet, a blank answer sheet and a worked key for each student.
 
@@ -73,14 +69,15 @@ def make_worksheets(
         The scale on which students give heights, as in `agglomerate`.
     k : int, optional
         Stop at this number of clusters. The default is the whole tree.
+    decimals : int, optional
+        The decimal places to ask for, which set the tolerance. The default is 2, or more if a
+        height is below 1.
     show_formula : bool, default True
         Print the linkage's update formula on the worksheet.
-    name_columns : list of str, optional
-        The class list's name columns, each as a heading or as a number from "1".
-    id_column : str, optional
-        Its ID column, in the same way.
-    header, separator, encoding, sheet, skip_lines : optional
-        How to read the class list, as in `read_points`. An error suggests the one to pass.
+    **list_options
+        How to read the class list. An error suggests the one to pass. `name_columns` is a list
+        of headings, or of numbers from "1", and `id_column` is one of them. `header`, `separator`,
+        `encoding`, `sheet` and `skip_lines` are as in `read_points`.
 
     Returns
     -------
@@ -107,44 +104,48 @@ def make_worksheets(
     seed = secrets.randbits(48) if seed is None else validate_integer(seed, 0, 2**53, "The seed")
     if metric is not None and not (isinstance(metric, str) and isinstance(data, Points)):
         raise InputError("A metric must be a name, and applies only to your own points.")
-    roster = read_class_list(
-        class_list, name_columns, id_column, header, separator, encoding, sheet, skip_lines
-    )
-    notes = list(roster.notes)
+    roster = read_class_list(class_list, **list_options)
+    notes = roster.notes
     if any(c.isalpha() and c > "ž" for student in roster.students for c in student.name):
         notes.append("Some names have letters that LaTeX's fonts may lack. The HTML shows them.")
 
-    options: dict[str, Any] = {"height_scale": height_scale, "k": k, "show_formula": show_formula}
-
-    def generate_problem(problem_seed: int) -> Problem:
-        size, kind = 6 if objects is None else objects, "points" if points else "table"
-        return replace(make_problem(linkage, size, problem_seed, kind=kind, ties=ties), **options)
-
+    options: dict[str, Any] = {"height_scale": height_scale, "k": k, "decimals": decimals}
+    options["show_formula"] = show_formula
     if data is None:
-        problems = list(_generate_distinct_problems(generate_problem, roster.students, seed))
+        size = 6 if objects is None else objects
+        kind = "points" if points else "table"
+        generate = partial(make_problem, linkage, size, kind=kind, ties=ties)
+        problems = list(_generate_distinct_problems(generate, options, len(roster.students), seed))
     elif objects is not None or points or ties:
         raise InputError("`objects`, `points` and `ties` apply only to generated problems.")
     else:
         problem = Problem(linkage, data, metric=metric, **options)
-        _validate_own_problem(problem)
-        problems = [problem] * len(roster.students)
-        notes += problem.data.notes
-        if any(abs(float(format_number(x)) - x) > 1e-9 * abs(x) for x in problem.data.values.flat):
-            notes.append("The worksheet rounds some values, but grading does not. Round your data.")
+        notes += _check_own_problem(problem, data)
+        record = storage.serialize_problem(problem)  # It lacks the notes on how a file was read.
+        problems = [storage.parse_problem(record)] * len(roster.students)
+    synonym = linkage.strip().upper() if linkage.strip().lower() in LINKAGE_SYNONYMS else ""
     assignments = tuple(
-        map(_create_assignment, range(len(problems)), roster.students, problems, strict=True)
+        Assignment(student, _make_code(index, student, problem), problem, synonym)
+        for index, (student, problem) in enumerate(zip(roster.students, problems, strict=True))
     )
     homework = Homework(assignments, seed, roster.columns, roster.separator, tuple(notes))
     write_directory(out, _build_files(homework))
     return homework
 
 
-def _validate_own_problem(problem: Problem) -> None:
-    """Require data that fit a worksheet and an answer sheet."""
-    validate_integer(len(problem.labels), 2, MAX_OBJECT_COUNT, "The number of objects")
+def _check_own_problem(problem: Problem, data: Points | ProximityTable) -> Iterator[str]:
+    """Require `data` to fit a worksheet and an answer sheet, and yield notes on them."""
+    validate_integer(len(problem.labels), 2, MAX_DATA_SIZE, "The number of objects")
     feature_count = 0 if problem.points is None else len(problem.points.columns)
-    validate_integer(feature_count, 0, MAX_FEATURE_COUNT, "The number of features")
-    validate_labels(problem.labels)
+    validate_integer(feature_count, 0, MAX_DATA_SIZE, "The number of features")
+    keys = {label: normalize_key(f"to {label}") for label in problem.labels}
+    if invalid := [label for label, key in keys.items() if [*keys.values()].count(key) > 1]:
+        raise InputError(f"The labels {format_names(invalid)} differ in no letter or digit.")
+    yield from getattr(data, "notes", ())
+    if isinstance(data, Points | ProximityTable) and problem.data is not data:
+        yield "Long numbers were rounded. Answers are graded on the numbers as printed."
+    if others := problem.find_indistinguishable_linkages():
+        yield f"Warning: on these data, {' or '.join(others)} linkage also gets full marks."
 
 
 def _compute_hash(*parts: object) -> int:
@@ -152,45 +153,43 @@ def _compute_hash(*parts: object) -> int:
 
 
 def _generate_distinct_problems(
-    generate_problem: Callable[[int], Problem], students: Sequence[Student], seed: int
+    generate_problem: Callable[[int], Problem], options: dict[str, Any], count: int, seed: int
 ) -> Iterator[Problem]:
     """Yield one problem per student, such that no two have the same answer."""
     answers = set()
-    for index, _ in enumerate(track_progress(students, "Generating problems")):
+    for index in track_progress(range(count), "Generating problems"):
         for attempt in range(MAX_ATTEMPTS):
             problem = generate_problem(_compute_hash(seed, index, attempt))
+            if not options.items() <= vars(problem).items():
+                problem = replace(problem, **options)
             answer = tuple((step.left, step.right, round(step.height, 6)) for step in problem.steps)
             if answer not in answers:
                 break
         else:
-            raise InputError(
-                f"Found only {index:,} problems with different answers, for {len(students):,} "
-                "students. Use more objects or more steps."
-            )
+            raise InputError(f"Found only {index:,} different answers. Use more objects or steps.")
         answers.add(answer)
         yield problem
 
 
-def _create_assignment(index: int, student: Student, problem: Problem) -> Assignment:
+def _make_code(index: int, student: Student, problem: Problem) -> str:
     """Derive the code from public values only, so that it reveals nothing about the seed."""
     question = (problem.title, problem.task, problem.data.values.tolist())
     digest = _compute_hash(index, student.name, student.id, question)
     base = len(storage.CODE_LETTERS)
     letters = "".join(storage.CODE_LETTERS[digest // base**power % base] for power in range(8))
-    return Assignment(student, f"{letters[:4]}-{letters[4:]}", problem)
+    return f"{letters[:4]}-{letters[4:]}"
 
 
 def _build_files(homework: Homework) -> Iterator[tuple[str, str | bytes]]:
     """Yield the relative path and the content of each output file."""
-    worksheets, index_rows = [], [["name", "id", "code", "files"]]
+    worksheets = []
     for assignment in track_progress(homework.assignments, "Writing worksheets"):
-        student, stem = assignment.student, f"students/{assignment.stem}"
         worksheets.append(handouts.build_worksheet(assignment))
-        yield from handouts.render_files(stem, worksheets[-1:])
+        yield from handouts.render_files(f"students/{assignment.stem}", worksheets[-1:])
         key = handouts.build_key(assignment)
         yield from handouts.render_files(f"keys/{assignment.stem}_key", [key])
-        yield f"{stem}.csv", build_blank_sheet(assignment)
-        index_rows.append([student.name, student.id, assignment.code, stem])
+        yield f"students/{assignment.stem}.csv", build_blank_sheet(assignment)
     yield from handouts.render_files("all-worksheets", worksheets)
-    yield "class.csv", format_csv(index_rows, homework.separator).encode("utf-8-sig")
+    records = [{"files": f"students/{assignment.stem}"} for assignment in homework.assignments]
+    yield "class.csv", storage.format_class_table(homework, records)
     yield storage.FILE_NAME, storage.serialize_homework(homework)

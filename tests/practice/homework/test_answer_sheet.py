@@ -5,6 +5,7 @@ import datetime as dt
 import pytest
 
 from hctrace import DistanceTable
+from hctrace.practice import Problem
 from hctrace.practice.homework import grade, make_worksheets
 from tests.support.classroom import fill_sheet, read_marks, save_sheet, solve_worksheet
 from tests.support.paths import FIXTURES
@@ -28,69 +29,122 @@ def grade_rows(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "cell",
-    [
-        "15/2", "=15/2", "'15/2", "7 1/2", "7½", "7.5 (15/2)", "7,5", " 7.50 ", "15-Feb", "15. Feb",
-        "07. Mai", "15-févr", "15-02", "2月15日", "2/15/2027", "07.05.2027", dt.date(2027, 2, 15),
-        46433, 7500,
-    ],
-)  # fmt: skip
+    "cell", ["15/2", "=15/2", "'15/2", "7 1/2", "7½", "7.5 (15/2)", "7,5", " 7.50 "]
+)
 def test_a_correct_number_is_read_in_any_form(grade_rows, cell):
-    name = "a.csv" if isinstance(cell, str) else "a.xlsx"
-    result = grade_rows(replace_step(3, "BE", "C", cell), name)
+    result = grade_rows(replace_step(3, "BE", "C", cell))
     assert (result.mark, result.report.steps[2].height) == (100, 7.5)
 
 
-def test_a_restored_number_is_noted(grade_rows):
-    result = grade_rows(replace_step(3, "BE", "C", "15-Feb"))
-    assert result.notes == ['Step 3: "15-Feb" was read as 15/2.']
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "15-Feb", "15. Feb", "07. Mai", "15-févr", "15-02", "2月15日", "2/15/2027", "07.05.2027",
+        "Jul-05", "7-May", dt.date(2027, 2, 15), 46433, 7500, "seven", "#VALUE!",
+    ],
+)  # fmt: skip
+def test_a_converted_or_unreadable_height_is_held(grade_rows, tmp_path, cell):
+    name = "a.csv" if isinstance(cell, str) else "a.xlsx"
+    result = grade_rows(replace_step(3, "BE", "C", cell), name)
+    (row, *_) = read_marks(tmp_path / "marks")
+    assert (result.status, result.mark, row["mark"], row["provisional"]) == ("held", None, "", "88")
+    assert "Step 3" in row["notes"]
+    summary = (tmp_path / "marks" / "summary.html").read_text("utf-8")
+    assert all(text in summary for text in (name, "Step 3", "Provisional mark: 88%"))
+    feedback = next(tmp_path.glob("marks/feedback/Student-1*.html")).read_text("utf-8")
+    assert "to review" in feedback
+    assert "<table" not in feedback
+
+
+def test_a_sheet_of_dates_is_graded_once(grade_rows, monkeypatch):
+    answers = []
+    check = Problem.check
+    monkeypatch.setattr(Problem, "check", lambda self, a: answers.append(a) or check(self, a))
+    result = grade_rows(fill_sheet(BLANK, [[*step[:2], "15-Feb"] for step in CORRECT]))
+    assert (result.status, len(answers)) == ("held", 1)
 
 
 @pytest.mark.parametrize(
     ("cells", "kinds", "mark"),
     [
         (["A", "D", 6, "", 12, 10.5], [], 100),
-        (["A", "D", 6, 0, 12, "21-Feb", "-", 12], [], 100),
-        (["A", "D", 6, "", "12.0", "10. Mai"], [], 100),
+        (["A", "D", 6, 0, 12, 10.5, "-", 12], [], 100),
         (["A", "D", 6, "", "", 10.5, "", 12], [], 100),
         (["A", "D", 6, "", 12.9, 10.5], ["arithmetic"], 100),
-        (["A", "D", 6, "", "twelve", 10.5], ["unreadable"], 100),
+        (["A", "D", 6, "", "12.0", "10. Mai"], ["unreadable"], 100),
         (["A", "D"], ["missing"], 88),
     ],
 )
-def test_the_optional_columns_affect_only_the_feedback(grade_rows, cells, kinds, mark):
+def test_the_optional_columns_never_lower_the_mark(grade_rows, cells, kinds, mark):
     result = grade_rows(replace_step(2, *cells))
     assert (result.kinds, result.mark) == (kinds, mark)
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
 @pytest.mark.parametrize(
-    ("cells", "reason"),
+    ("index", "row"),
     [
-        (["BE", "C", "2-Jul"], "converted to a date"),
-        (["BE", "C", "15-03"], "converted to a date"),
-        (["BE", "C", 46000], "converted to a date"),
-        (["BE", "C", "seven"], '"seven"'),
-        (["BE", "C", "#VALUE!"], '"#VALUE!"'),
-        (["BZ", "C", 7.5], '"BZ"'),
+        (6, [0, "A", "B", 0]),
+        (6, [0, "A, B, C, D, E", "", 0]),
+        (6, ["start", "{A} {B} {C} {D} {E}", "-", "-"]),
+        (6, ["I used average linkage, and I rounded every height to two decimal places"]),
+        (6, ["", "see my working on the second sheet"]),
+        (6, ["(number)", "(members)", "(members)", "(distance)"]),
+        (8, ["", "the next two steps were hard"]),
+        (10, [5, "ABCDE", "", 11.5]),
+        (10, [5, "ABCDE"]),
+        (10, ["", "ABCDE", "-", "-"]),
+        (10, [4, "AD", "BCE", 11.5]),
     ],
 )
-def test_an_unreadable_cell_is_flagged_and_the_rest_graded(
-    grade_rows, tmp_path, name, cells, reason
-):
-    result = grade_rows(replace_step(3, *cells), name)
-    assert (result.status, result.kinds) == ("marked", ["unreadable"])
-    assert [result.report.credits[index] for index in (0, 1, 3)] == [1, 1, 1]
-    notes = read_marks(tmp_path / "marks")[0]["notes"]
-    assert notes.startswith("Step 3")
-    assert reason in notes
-    assert name in (tmp_path / "marks" / "summary.html").read_text("utf-8")
+def test_an_extra_row_costs_nothing(grade_rows, index, row):
+    rows = fill_sheet(BLANK, CORRECT)
+    rows.insert(index, row)
+    assert grade_rows(rows).mark == 100
 
 
-def test_a_height_that_a_comma_separator_split_is_rejoined(grade_rows):
-    result = grade_rows(replace_step(3, "BE", "C", 7, 5))
-    assert (result.mark, result.kinds) == (100, [])
-    assert result.notes == ["Step 3: two cells were read as the height 7,5."]
+STRUCTURES = {
+    "root first": CORRECT[::-1],
+    "two merges on a line": [["B, E", "A, D", "5, 6"], *CORRECT[2:]],
+    "two merges at one height": [["BE", "AD", 5], *CORRECT[2:]],
+    "first members": [*CORRECT[:2], ["B", "C", 7.5], ["A", "B", 11.5]],
+    "new names": [*CORRECT[:2], ["G6", "C", 7.5], ["G7", "G8", 11.5]],
+    "letters for clusters": [*CORRECT[:2], ["u", "C", 7.5], ["v", "w", 11.5]],
+    "both in one cell": [[f"{a}+{b}", "", height] for a, b, height in CORRECT],
+    "shifted left": [[a + b, height] for a, b, height in CORRECT],
+    "shifted right": [[a, b, "", height] for a, b, height in CORRECT],
+    "numbers for letters": [[2, 5, 5], [1, 4, 6], [25, 3, 7.5], [14, 235, 11.5]],
+    "singletons first": [["A,B,C,D,E", "", 0], *CORRECT],
+    "a split height": [*CORRECT[:2], ["BE", "C", 7, 5], CORRECT[3]],
+}
+
+
+@pytest.mark.parametrize("name", STRUCTURES)
+def test_a_right_answer_in_another_structure_never_gets_a_low_mark(grade_rows, name):
+    result = grade_rows(fill_sheet(BLANK, STRUCTURES[name]))
+    assert (result.status, result.mark) in [("held", None), ("marked", 100)]
+    assert result.notes or result.mark == 100
+
+
+def test_steps_numbered_from_zero_are_held(grade_rows):
+    rows = fill_sheet(BLANK, CORRECT)
+    for number, row in enumerate(rows[6:10]):
+        row[0] = number
+    assert grade_rows(rows).status == "held"
+
+
+def test_the_answer_of_another_student_is_held(grade_rows):
+    steps = [["C", "E", 4], ["A", "CE", 5.5], ["B", "D", 6], ["ACE", "BD", 8.5]]
+    result = grade_rows(fill_sheet(BLANK, steps))
+    assert result.status == "held"
+    assert "This is the answer to another student's problem (code DBRD-RKJG)." in result.notes
+
+
+@pytest.mark.parametrize(
+    ("steps", "mark"),
+    [([*CORRECT[:3], ["AD", "BCE", 12.3]], 75), (CORRECT[:2], 50), ([s[:2] for s in CORRECT], 38)],
+)
+def test_a_wrong_or_unfinished_answer_is_marked(grade_rows, steps, mark):
+    assert grade_rows(fill_sheet(BLANK, steps)).mark == mark
 
 
 def test_a_partial_row_is_not_a_split_height(grade_rows):
@@ -131,12 +185,12 @@ def test_one_heading_may_be_overwritten(grade_rows, column, heading):
     assert grade_rows(rows).mark == 100
 
 
-@pytest.mark.parametrize("column", range(4))
-def test_a_deleted_column_is_not_replaced_by_its_neighbor(grade_rows, column):
+@pytest.mark.parametrize("column", [1, 2])
+def test_a_sheet_without_a_cluster_column_is_held(grade_rows, column):
     rows = fill_sheet(BLANK, CORRECT)
     for row in rows[5:]:
         del row[column]
-    assert grade_rows(rows, "GNRZ-VBSN.csv").status == "unreadable"
+    assert grade_rows(rows, "GNRZ-VBSN.csv").status == "held"
 
 
 @pytest.mark.parametrize("heading", ["height", "step", "to A"])
@@ -157,13 +211,13 @@ def test_rough_work_is_not_the_fraction_of_a_diameter(grade_rows, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("height", "kinds"), [(1236, []), ("1,236", []), ("1.236", []), (1240, ["other-linkage"])]
+    ("height", "status"), [(1236, "marked"), ("1,236", "held"), ("1.236", "held"), (1250, "marked")]
 )
-def test_a_large_height_is_not_a_converted_decimal(grade_rows, tmp_path, height, kinds):
+def test_a_thousands_separator_is_held(grade_rows, tmp_path, height, status):
     (tmp_path / "class.txt").write_text("Student 1")
     table = DistanceTable([[100], [1236, 1240]], labels=["A", "B", "C"])
     make_worksheets(tmp_path / "class.txt", "single", tmp_path / "out", data=table)
     rows = fill_sheet(
         next(tmp_path.glob("out/students/*.csv")), [["A", "B", 100], ["AB", "C", height]]
     )
-    assert grade_rows(rows, homework=tmp_path / "out").kinds == kinds
+    assert grade_rows(rows, homework=tmp_path / "out").status == status

@@ -11,12 +11,13 @@ import pytest
 from hctrace import InputError
 from hctrace.cli.main import main
 from hctrace.practice import METHODS
-from hctrace.practice.homework import grade, make_worksheets
+from hctrace.practice.homework import grade, make_worksheets, read_homework
 from tests.support.classroom import fill_sheet, read_marks, save_sheet, solve_worksheet
 from tests.support.paths import FIXTURES
 
 # Never regenerate these files: they represent homework that has already been handed out.
 VERSION_1 = FIXTURES / "homework_v1"
+VERSION_2 = FIXTURES / "homework_v2"
 BLANK = VERSION_1 / "blank.csv"
 CORRECT = [["B", "E", 5], ["A", "D", 6], ["BE", "C", 7.5], ["AD", "BCE", 11.5]]
 LOCALES = [
@@ -97,14 +98,12 @@ def test_the_commands_report_the_mistakes_of_a_class(tmp_path):
     assert "<table" not in pages[6]
 
 
-def test_the_optional_columns_do_not_raise_the_mark_for_a_wrong_linkage(grade_files):
+def test_a_wrong_linkage_gets_half_marks_even_with_its_rows(grade_files):
     single = [["B", "E", 5], ["A", "D", 6], ["BE", "C", 7], ["AD", "BCE", 10]]
     rows = [[11, "", 7, 10], ["", 10, 10], [10], []]
     with_rows = fill_sheet(BLANK, [step + row for step, row in zip(single, rows, strict=True)])
     (result, *_) = grade_files({"a.csv": with_rows}).students
-    assert result.mark == result.assignment.problem.check(single).percent
-    assert result.mark < result.assignment.problem.check([*CORRECT[:3], ["AD", "BCE", 12]]).percent
-    assert result.kinds == ["other-linkage"]
+    assert (result.mark, result.kinds) == (50, ["other-linkage"])
 
 
 @pytest.mark.parametrize("has_rows", [False, True])
@@ -125,7 +124,16 @@ def test_a_carried_slip_scores_no_less_than_a_blank_or_a_guess(tmp_path, has_row
 def test_version_1_homework_and_sheets_are_graded(tmp_path):
     results = grade(VERSION_1, VERSION_1 / "returned", tmp_path / "marks")
     marks = read_marks(tmp_path / "marks")
-    assert list(marks[0]) == ["name", "id", "code", "status", "mark", "mistakes", "notes", "files"]
+    assert list(marks[0])[:8] == [
+        "name",
+        "id",
+        "code",
+        "status",
+        "mark",
+        "mistakes",
+        "notes",
+        "files",
+    ]
     assert [(row["id"], row["status"], row["mistakes"]) for row in marks] == [
         ("0041", "marked", ""),
         ("0042", "marked", "unweighted-average"),
@@ -133,6 +141,64 @@ def test_version_1_homework_and_sheets_are_graded(tmp_path):
         ("0044", "marked", ""),
     ]
     assert [result.mark == 100 for result in results.students] == [True, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "slip_mark"), [("ward", 75), ("diana", 75), ("similarities", 75), ("rounded", 67)]
+)
+def test_version_2_homework_and_sheets_are_graded(tmp_path, name, slip_mark):
+    # The second sheet's last height is wrong. "rounded" printed 139.6917 as 139.7.
+    results = grade(VERSION_2 / name, VERSION_2 / name / "returned", tmp_path / "marks")
+    assert [result.mark for result in results.students] == [100, slip_mark, None]
+    assert [row["Group"] for row in read_marks(tmp_path / "marks", ";")] == ["Tue", "Wed", "Tue"]
+
+
+def test_version_2_data_are_rounded_as_their_worksheets_printed_them():
+    problem = read_homework(VERSION_2 / "rounded").assignments[0].problem
+    assert problem.points.values[0].tolist() == [139.7, 35.6895]
+
+
+def edit_marks(directory, changes):
+    """Save `marks.csv` with semicolons, and with `changes` in the first rows."""
+    rows = read_marks(directory)
+    for row, change in zip(rows, changes, strict=False):
+        row.update(change)
+    save_sheet([list(rows[0]), *map(dict.values, rows)], directory / "edited.csv", ";")
+    return directory / "edited.csv"
+
+
+def test_overrides_settle_a_held_sheet_and_replace_any_mark(grade_files, tmp_path):
+    slip = (VERSION_1 / "returned" / "slip.xlsx").read_bytes()
+    results = grade_files({"a.csv": replace_step(3, "BE", "C", "15-Feb"), "b.xlsx": slip})
+    assert [result.status for result in results.students[:2]] == ["held", "marked"]
+    changes = [{"override": "100"}, {"override": "0", "comment": "Late <b>"}, {"override": "85%"}]
+    path = edit_marks(tmp_path / "marks", changes)
+    for name in ("second", "third"):  # The new marks.csv repeats the overrides.
+        arguments = [VERSION_1, tmp_path / "returned", "--out", tmp_path / name]
+        assert main(["grade", *map(str, arguments), "--overrides", str(path)]) == 0
+        marks = [(row["status"], row["mark"]) for row in read_marks(tmp_path / name)]
+        assert marks == [*(("overridden", mark) for mark in ("100", "0", "85")), ("missing", "")]
+        path = tmp_path / name / "marks.csv"
+    feedback = next(tmp_path.glob("third/feedback/*DBRD*.html")).read_text("utf-8")
+    assert "set the mark to 0%" in feedback
+    assert "Late &lt;b&gt;" in feedback
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"override": "101"}, 'Line 2 .* "101" is not an integer'),
+        ({"override": "0.85"}, '"0.85" is not an integer'),
+        ({"code": "BCDF-GHJK"}, "Line 2 .* unknown or repeated"),
+        ({"code": "DBRD-RKJG"}, "Line 3 .* unknown or repeated"),
+    ],
+)
+def test_an_invalid_override_is_rejected(grade_files, tmp_path, change, message):
+    grade_files({"a.csv": fill_sheet(BLANK, CORRECT)})
+    path = edit_marks(tmp_path / "marks", [change])
+    with pytest.raises(InputError, match=message):
+        grade(VERSION_1, tmp_path / "returned", tmp_path / "second", overrides=path)
+    assert not (tmp_path / "second").exists()
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
@@ -208,9 +274,16 @@ def test_a_blank_sheet_gets_no_mark(grade_files):
 
 def test_hidden_files_are_ignored_and_damaged_files_are_listed(grade_files, tmp_path):
     ignored = ["~$a.xlsx", ".~lock.a.ods#", ".DS_Store", "__MACOSX/a.csv", "x/Thumbs.db"]
+    ignored.append("HW1_u1_attempt_2027-01-08-09-30-00.txt")
     damaged = ["=cmd.pdf", "b.csv", "b.ods", "b.xls", "b.xlsx"]
     files = dict.fromkeys([*ignored, *damaged, "Student-2_DBRD-RKJG.xlsx"], b"PK\x03\x04\x81\x00x")
-    results = grade_files(files | {"empty.csv": b"", "x/y/a.csv": fill_sheet(BLANK, CORRECT)})
+    results = grade_files(
+        files
+        | {
+            "empty.csv": b"",
+            "x/y/HW1_u1_attempt_2027-01-08-09-30-00_a.txt": fill_sheet(BLANK, CORRECT),
+        }
+    )
     assert [file for file, _ in results.strays] == [*damaged, "empty.csv"]
     assert [result.status for result in results.students[:3]] == ["marked", "unreadable", "missing"]
     assert "b.ods" in (tmp_path / "marks" / "summary.html").read_text("utf-8")
@@ -238,9 +311,9 @@ def test_a_stray_workbook_cell_does_not_stop_the_class(tmp_path, address):
 
 
 def test_typed_markup_and_formulas_stay_text(grade_files, tmp_path, pdflatex):
-    grade_files({"=1+1.csv": replace_step(1, "B", "E", r"<script> \bye %")})
+    grade_files({"=1+1.csv": replace_step(1, "B", "E", 5, r"<script> \bye %")})
     pages = "".join(path.read_text("utf-8") for path in tmp_path.glob("marks/**/*.html"))
-    assert (pages.count("&lt;script"), pages.count("<script")) == (2, 0)
+    assert ("&lt;script" in pages, "<script" in pages) == (True, False)
     assert read_marks(tmp_path / "marks")[0]["files"] == "'=1+1.csv"
     feedback = next(tmp_path.glob("marks/feedback/Student-1*.tex")).read_text("utf-8")
     assert r"\begin{picture}" in feedback
@@ -250,7 +323,7 @@ def test_typed_markup_and_formulas_stay_text(grade_files, tmp_path, pdflatex):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "Update hctrace"),
+        ({"version": 4}, "Update hctrace"),
         ({"problems": []}, "damaged"),
         ({"problems": [{"code": "../x", "labels": []}]}, "damaged"),
         ({"problems": [{}]}, "lacks 'code'"),

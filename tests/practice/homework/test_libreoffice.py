@@ -24,7 +24,9 @@ def convert_with_calc(tmp_path, soffice):
     return convert_file
 
 
-def test_a_sheet_saved_by_calc_in_german_gets_full_marks(tmp_path, convert_with_calc):
+def test_a_sheet_saved_by_calc_in_german_is_held_for_its_converted_cells(
+    tmp_path, convert_with_calc
+):
     steps = [["B", "E", "5"], ["A", "D", "6,0"], ["BE", "C", "7.5."], ["AD", "BCE", "11.500"]]
     save_sheet(
         fill_sheet(VERSION_1 / "blank.csv", steps), tmp_path / "a.csv", "\t", encoding="utf-16"
@@ -32,7 +34,8 @@ def test_a_sheet_saved_by_calc_in_german_gets_full_marks(tmp_path, convert_with_
     for suffix in ("ods", "xlsx"):
         convert_with_calc(tmp_path / "a.csv", suffix, tmp_path / suffix)
         result = grade(VERSION_1, tmp_path / suffix, tmp_path / f"marks-{suffix}").students[0]
-        assert (result.files, result.mark) == ([f"a.{suffix}"], 100)
+        assert (result.files, result.status) == ([f"a.{suffix}"], "held")
+        assert result.report.credits[:2] == (1, 1)
         date_note, thousands_note = result.notes
-        assert date_note.endswith('-05-07" was read as 7.5.')
-        assert thousands_note == 'Step 4: "11500" was read as 11.500.'
+        assert "-05-07" in date_note
+        assert thousands_note == "Step 4: a spreadsheet may have converted 11500."

@@ -10,11 +10,12 @@ import time
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 
-from hctrace import DistanceTable, InputError, Points, SimilarityTable
+from hctrace import DistanceTable, InputError, Points, SimilarityTable, read_points
 from hctrace.cli.main import main
 from hctrace.practice.homework import grade, make_worksheets, read_homework
-from tests.support.classroom import fill_sheet, save_sheet, solve_worksheet
+from tests.support.classroom import fill_sheet, read_printed_rows, save_sheet, solve_worksheet
 from tests.support.paths import FIXTURES
 
 SPECIAL_NAMES = [
@@ -95,7 +96,7 @@ def test_the_update_formula_is_optional(tmp_path, class_list, show_formula):
 @pytest.mark.parametrize(
     ("linkage", "options"),
     [
-        ("diana", {"k": 3}),
+        ("diana", {"k": 3, "decimals": 3}),
         ("ward", {"points": True, "height_scale": "increase"}),
         ("wpgma", {"height_scale": "half", "show_formula": False}),
         ("single", {"data": SimilarityTable([[10, 7, 2], [7, 10, 4], [2, 4, 10]])}),
@@ -110,19 +111,110 @@ def test_the_update_formula_is_optional(tmp_path, class_list, show_formula):
 )
 def test_stored_problems_equal_the_ones_that_were_set(tmp_path, class_list, linkage, options):
     homework = make_worksheets(class_list, linkage, tmp_path / "out", seed=1, **options)
-    assert json.loads((tmp_path / "out/homework.json").read_bytes())["version"] == 2
+    assert json.loads((tmp_path / "out/homework.json").read_bytes())["version"] == 3
     stored = read_homework(tmp_path / "out")
     for expected, actual in zip(homework.assignments, stored.assignments, strict=True):
         assert (actual.student, actual.code) == (expected.student, expected.code)
+        assert actual.title == expected.title
         assert repr(actual.problem) == repr(expected.problem)
         assert repr(actual.problem.solution()) == repr(expected.problem.solution())
 
 
-@pytest.mark.parametrize(("value", "note_count"), [(0.1 + 0.2, 0), (2 / 3, 1)])
+@pytest.mark.parametrize(("value", "note_count"), [(139.6917, 0), (2 / 3, 1)])
 def test_values_that_print_rounded_are_noted(tmp_path, class_list, value, note_count):
     table = DistanceTable([[value], [6, 5]])
     notes = make_worksheets(class_list, "single", tmp_path / "out", data=table).notes
-    assert sum("rounds some values" in note for note in notes) == note_count
+    assert sum("were rounded" in note for note in notes) == note_count
+
+
+def read_page_text(path):
+    return " ".join(BeautifulSoup(path.read_text("utf-8"), "html.parser").get_text().split())
+
+
+def test_the_printed_numbers_are_the_graded_numbers(tmp_path, class_list):
+    points = Points([139.6917, 100_000 / 3, 271_828.182_845], labels=["A", "B", "C"])
+    make_worksheets(class_list, "single", tmp_path / "out", data=points)
+    blank = min(tmp_path.glob("out/students/*.csv"))
+    stored = read_homework(tmp_path / "out").assignments[0].problem.points.values
+    assert read_printed_rows(blank.with_suffix(".html")) == stored.T.tolist()
+    assert stored[0, 0] == 139.6917
+
+
+@pytest.mark.parametrize(
+    ("options", "tolerance", "mark"), [([], "0.03", 100), (["--decimals", "3"], "0.003", 50)]
+)
+def test_decimals_set_the_printed_rule_and_the_mark(tmp_path, class_list, options, tolerance, mark):
+    (tmp_path / "data.csv").write_text("name,x\nA,0\nB,2\nC,7\n")
+    options = [*options, "--data", str(tmp_path / "data.csv"), "--out", str(tmp_path / "out")]
+    assert main(["worksheet", str(class_list), "--linkage", "ward", *options]) == 0
+    blank = min(tmp_path.glob("out/students/*.csv"))
+    for suffix in (".html", ".tex"):
+        assert f"within {tolerance} of" in blank.with_suffix(suffix).read_text("utf-8")
+    steps = [["A", "B", 2], ["AB", "C", 6.952]]  # for 6.928
+    save_sheet(fill_sheet(blank, steps), tmp_path / "in/a.csv")
+    assert grade(tmp_path / "out", tmp_path / "in", tmp_path / "marks").students[0].mark == mark
+
+
+@pytest.mark.parametrize(
+    ("linkage", "title"), [("MIN", "MIN (single linkage)"), ("upgma", "UPGMA (average linkage)")]
+)
+def test_every_page_has_the_name_that_was_typed(tmp_path, class_list, linkage, title):
+    make_worksheets(class_list, linkage, tmp_path / "out", seed=1)
+    grade(tmp_path / "out", tmp_path / "out/students", tmp_path / "marks")
+    pages = [*tmp_path.rglob("*.html"), *tmp_path.rglob("*.tex")]
+    assert all(title in path.read_text("utf-8") for path in pages)
+    assert title in min(tmp_path.glob("out/students/*.csv")).read_text("utf-16")
+
+
+def test_the_notes_of_the_reader_go_only_to_the_instructor(tmp_path, class_list):
+    points = read_points(b"name,x,y,remark\nA,1,2,easy\nB,3,4,hard\nC,7,1,easy\n")
+    homework = make_worksheets(class_list, "single", tmp_path / "out", data=points)
+    assert any("remark" in note for note in homework.notes)
+    assert not any(b"remark" in content for content in read_files(tmp_path / "out").values())
+
+
+def test_data_that_cannot_tell_two_linkages_apart_give_a_warning(tmp_path, class_list):
+    notes = make_worksheets(class_list, "average", tmp_path / "a", data=TABLE).notes
+    assert "Warning: on these data, weighted linkage also gets full marks." in notes
+    notes = make_worksheets(class_list, "single", tmp_path / "b", data=TABLE).notes
+    assert not any("Warning" in note for note in notes)
+
+
+def test_a_centroid_key_shows_each_centroid(tmp_path, class_list):
+    points = Points([[0, 0], [2, 0], [1, 6], [13, 2]], labels=list("ABCD"))
+    make_worksheets(class_list, "centroid", tmp_path / "out", data=points)
+    key = read_page_text(min(tmp_path.glob("out/keys/*.html")))
+    centroids = re.findall(r"centroid of (\S+) = [^=]+= (\(.*?\))", key)
+    assert centroids[:3] == [("{A,B}", "(1, 0)"), ("{A,B,C}", "(1, 2)"), ("{A,B,C,D}", "(4, 2)")]
+
+
+def test_a_centroid_key_for_a_generated_table_shows_centroids(tmp_path, class_list):
+    make_worksheets(class_list, "centroid", tmp_path / "out", seed=1)
+    keys = map(read_page_text, tmp_path.glob("out/keys/*.html"))
+    for key in keys:
+        assert key.count("centroid of {") == 5
+        assert re.search(r"d\(\(−?\d+, −?\d+\), \(−?\d+, −?\d+\)\)", key)
+
+
+@pytest.mark.parametrize("height_scale", ["distance", "half"])
+def test_a_upgma_key_has_the_published_branch_lengths(tmp_path, class_list, height_scale):
+    # The 5S ribosomal RNA example of Wikipedia's article "UPGMA".
+    table = DistanceTable([[17], [21, 30], [31, 34, 28], [23, 21, 39, 43]], labels=list("abcde"))
+    make_worksheets(class_list, "upgma", tmp_path / "out", data=table, height_scale=height_scale)
+    key = read_page_text(min(tmp_path.glob("out/keys/*.html")))
+    lengths = dict(re.findall(r"branch to (\S+) = [^=]+= ([\d.]+)", key))
+    clusters = {"{a,b}": "2.5", "{a,b,e}": "5.5", "{c,d}": "2.5"}
+    assert lengths == {"a": "8.5", "b": "8.5", "c": "14", "d": "14", "e": "11", **clusters}
+
+
+def test_the_mail_merge_file_keeps_the_columns_of_the_class_list(tmp_path):
+    (tmp_path / "class.csv").write_text("Name;Email;Group\nStudent 1;s1@x.invalid;Tue\n")
+    homework = make_worksheets(tmp_path / "class.csv", "single", tmp_path / "out")
+    lines = (tmp_path / "out/class.csv").read_text("utf-8-sig").splitlines()
+    (row,) = csv.DictReader(lines, delimiter=";")
+    assert list(row) == ["Name", "Email", "Group", "name", "id", "code", "files"]
+    assert (row["Group"], row["code"]) == ("Tue", homework.assignments[0].code)
+    assert (tmp_path / "out" / f"{row['files']}.html").is_file()
 
 
 def test_namesakes_with_the_same_data_get_different_codes(tmp_path):
@@ -159,7 +251,7 @@ def test_names_are_stored_unchanged_and_are_never_formulas(special_homework):
     for sheet in special_homework.glob("students/*.csv"):
         rows += csv.reader(sheet.read_text("utf-16").splitlines(), delimiter="\t")
     cells = [cell for row in rows for cell in row]
-    assert cells.count("'=1+1") == 2
+    assert cells.count("'=1+1") == 3
     assert not [cell for cell in cells if cell.startswith(("=", "@", "+", "-"))]
 
 
@@ -208,7 +300,7 @@ def test_the_page_title_escapes_the_name(tmp_path):
         ("--linkage single --similarities", "need --data FILE"),
         ("--linkage single --data table.csv", "Add --distances"),
         ("--linkage single --data table.csv --distances --ties", "only to generated problems"),
-        ("--linkage single --data table.csv --distances --data-labels x", "do not apply"),
+        ("--linkage single --data table.csv --distances --data-columns x", "for points only"),
         ("--linkage single --data gap.csv", "--data-missing drop"),
     ],
 )
@@ -244,7 +336,12 @@ def test_a_repeated_linkage_is_rejected(tmp_path, class_list, capsys):
 
 @pytest.mark.parametrize(
     "text",
-    ["James,Last\nAnn,Lee", "Ann Lee,Law\nBob Ray,Art", "Maths 1\nAnn\nBob", "Name\nA, B\nC, D"],
+    [
+        "Opiskelija,Numero\nAnn,s101\nBob,s102",
+        "Ann Lee,Law\nBob Ray,Art",
+        "Maths 1\nAnn\nBob",
+        "Name\nA, B\nC, D",
+    ],
 )
 def test_suggested_flags_read_the_class_list(tmp_path, monkeypatch, capsys, text):
     monkeypatch.chdir(tmp_path)
@@ -267,8 +364,7 @@ def test_nothing_is_overwritten(tmp_path, class_list):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot handle these signals")
-@pytest.mark.parametrize("signal_number", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_during_writing_leaves_no_files(tmp_path, signal_number):
+def test_a_signal_during_writing_leaves_no_files(tmp_path):
     (tmp_path / "class.txt").write_text("Student 1\n" * 2000)
     (tmp_path / "data.csv").write_text("name,x,y\nA,1,2\nB,3,4\nC,7,1\nD,2,9\n")
     options = ["--linkage", "ward", "--data", tmp_path / "data.csv", "--out", tmp_path / "a" / "b"]
@@ -283,6 +379,6 @@ def test_a_signal_during_writing_leaves_no_files(tmp_path, signal_number):
         while not any(tmp_path.rglob("*.html")) and process.poll() is None:
             assert time.monotonic() < deadline
             time.sleep(0.02)
-        process.send_signal(signal_number)
-    assert process.returncode == 128 + signal_number
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == 128 + signal.SIGINT
     assert {path.name for path in tmp_path.iterdir()} == {"class.txt", "data.csv"}

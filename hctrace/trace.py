@@ -94,14 +94,15 @@ class Trace(TraceRecord, Displayable):
         Returns
         -------
         Document
-            It displays in a cell, and has `to_text`, `to_markdown`, `to_html` and `to_latex`.
+            It has `to_text`, `to_markdown`, `to_latex` and, for up to 150 objects, `to_html`.
+            A cell displays it whole for up to 50 objects.
 
         Examples
         --------
         >>> "min(4, 3) = 3" in hctrace.agglomerate([0, 1, 4], "single").solution().to_text()
         True
         """
-        return documents.build_solution(self, form)
+        return documents.Solution(self, form)
 
     def to_markdown(self, form: str = "both") -> str:
         """Return the worked solution as Markdown.

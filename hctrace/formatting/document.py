@@ -6,7 +6,21 @@ from hctrace.formatting.blocks import Block
 lazy from hctrace.formatting import html, latex, text
 
 
-class Document:
+class Displayable:
+    """A mixin that displays an object as its document, in a cell and in `print`."""
+
+    def to_document(self) -> Document:
+        """Build the display."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.to_document().to_text()
+
+    def _repr_html_(self) -> str:
+        return self.to_document().to_html()
+
+
+class Document(Displayable):
     """Headings, paragraphs, tables, equations and figures, in order.
 
     Parameters
@@ -40,19 +54,8 @@ class Document:
         """Return a complete LaTeX document."""
         return latex.wrap_latex_document("\n\n".join(map(latex.render_latex, self.blocks)))
 
-    __repr__ = to_text
-    _repr_html_ = to_html
-
-
-class Displayable:
-    """A mixin that displays an object as its document, in a cell and in `print`."""
-
     def to_document(self) -> Document:
-        """Build the display."""
-        raise NotImplementedError
+        """Build the display, which is this document."""
+        return self
 
-    def __repr__(self) -> str:
-        return self.to_document().to_text()
-
-    def _repr_html_(self) -> str:
-        return self.to_document().to_html()
+    __str__ = to_text

@@ -7,6 +7,7 @@ import unicodedata
 _GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho
 sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"""
 _GREEK = zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK_NAMES.split(), strict=True)
+_GREEK_LOOKALIKES = zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)  # LaTeX has no \Alpha
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: "{" + character + "}" for character in "[]*-"},  # not an option or a dash
@@ -24,6 +25,9 @@ _LATEX = {
     "√": r"\ensuremath{\surd}",
     "²": r"\textsuperscript{2}",
     **{letter: rf"\ensuremath{{\{name}}}" for letter, name in _GREEK},
+    **dict(_GREEK_LOOKALIKES),
+    "ο": r"\ensuremath{o}",
+    "ς": r"\ensuremath{\varsigma}",
     **{chr(code): " " for code in (*range(32), 127)},
 }
 _TO_LATEX = str.maketrans(_LATEX)

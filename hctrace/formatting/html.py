@@ -13,6 +13,7 @@ from hctrace.formatting.blocks import Block, Mark, Table
 from hctrace.formatting.escaping import escape_html
 from hctrace.formatting.templating import render_template
 from hctrace.formatting.text import MARKDOWN_MARKS, apply_marks, format_legend
+from hctrace.formatting.triangles import MAX_FULL_TABLE_SIZE
 
 HTML_MARKS: dict[Mark, str] = MARKDOWN_MARKS | {
     "chosen": '<b style="border:2px solid #D55E00;border-radius:4px;padding:0 3px"><u>{}</u></b>',
@@ -28,7 +29,7 @@ TINTS = {
 BORDER = "1px solid rgba(128,128,128,0.55)"
 NAME_STYLE = ";white-space:nowrap;text-align:right"
 MUTED_STYLE = "font-size:0.9em;opacity:0.8"
-PAGE_STYLE = "body { font: 14px system-ui, sans-serif; margin: min(2em, 3vw) }"
+PAGE_STYLE = "body{font:14px system-ui,sans-serif;margin:min(2em,3vw)} td{padding:2px 7px}"
 
 
 def wrap_html_page(body: str, title: str, style: str = PAGE_STYLE) -> str:
@@ -68,8 +69,11 @@ def _render_table(table: Table) -> str:
         if mark := table.marks.get((row, column)):
             style += f";background-color:{TINTS[mark]}"
         tag = "th" if row < 0 or column == 0 else "td"
+        if is_large and not style:  # a style for each number would triple the size
+            return f"<td>{content}</td>"
         return f'<{tag} style="padding:2px 7px{style}">{content}</{tag}>'
 
+    is_large = len(table.header) > MAX_FULL_TABLE_SIZE + 1
     header_style = f"{NAME_STYLE};min-width:1.6em;vertical-align:bottom;border-bottom:{BORDER}"
     names = enumerate(map(_wrap_column_name, table.header))
     lines = ["".join(render_cell(-1, column, name, header_style) for column, name in names)]
@@ -93,7 +97,9 @@ def _render_table(table: Table) -> str:
 def _wrap_column_name(name: str) -> str:
     """Break a column's name into short lines, after a comma or at a space."""
     lines = [""]
-    width = 7 if name.endswith(" more}") else 12  # two tables of large clusters must fit side by side
+    width = (
+        7 if name.endswith(" more}") else 12
+    )  # two tables of large clusters must fit side by side
     for word in re.findall(r"[^, ]*[, ]?", name):
         if lines[-1] and word and len(lines[-1] + word.rstrip()) > width:
             lines.append("")

@@ -1,6 +1,7 @@
 """Blocks as LaTeX."""
 
 from itertools import batched
+from unicodedata import normalize
 
 from hctrace.formatting import blocks
 from hctrace.formatting.blocks import Block, Mark, Table
@@ -15,6 +16,18 @@ LATEX_MARKS: dict[Mark, str] = {
     "new": r"$\star$ {}",
     "both": r"$\triangleright\,\star$ {}",
 }
+# The combining accents of Vietnamese and Greek. document.tex defines the \over commands and \horn.
+ACCENT_COMMANDS = {
+    "\N{COMBINING GRAVE ACCENT}": r"\overaccent{\`{}}",
+    "\N{COMBINING ACUTE ACCENT}": r"\overaccent{\'{}}",
+    "\N{COMBINING CIRCUMFLEX ACCENT}": r"\overaccent{\^{}}",
+    "\N{COMBINING TILDE}": r"\overaccent{\~{}}",
+    "\N{COMBINING BREVE}": r"\overaccent{\u{}}",
+    "\N{COMBINING DIAERESIS}": r"\overaccent{\"{}}",
+    "\N{COMBINING HOOK ABOVE}": r"\overhook",
+    "\N{COMBINING HORN}": r"\horn",
+    "\N{COMBINING DOT BELOW}": r"\d",
+}
 MAX_LINE_CHARACTERS = 125  # a wider table continues below, so that it is not scaled too small
 MAX_PAGE_ROWS = 40
 
@@ -22,8 +35,25 @@ MAX_PAGE_ROWS = 40
 def wrap_latex_document(body: str) -> str:
     """Return a complete document around the LaTeX fragment `body`."""
     non_ascii = sorted(character for character in set(body) if not character.isascii())
-    code_points = {character: f"{ord(character):04X}" for character in non_ascii}
-    return render_template("document.tex", body=body, code_points=code_points)
+    fallbacks = {character: _compose_character(character) for character in non_ascii}
+    return render_template("document.tex", body=body, fallbacks=fallbacks)
+
+
+def _compose_character(character: str) -> tuple[str, str]:
+    """Return the code point of `character`, and what pdflatex prints if it has no such glyph.
+
+    That is a Latin or Greek letter with its accents stacked on it, or else the code point.
+    """
+    code_point = f"{ord(character):04X}"
+    letter, *accents = normalize("NFD", character)
+    latex = escape_latex(letter)
+    if not accents or not latex.isascii() or not set(accents) <= ACCENT_COMMANDS.keys():
+        return code_point, f"[U+{code_point}]"
+    if letter == "i" and "\\over" in ACCENT_COMMANDS[accents[-1]]:
+        latex = r"\i"  # without its dot
+    for accent in accents:
+        latex = f"{ACCENT_COMMANDS[accent]}{{{latex}}}"
+    return code_point, latex
 
 
 def render_latex(block: Block) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -45,6 +46,11 @@ def escape_label(text: object) -> str:
     return truncate_label(str(text), MAX_LABEL_LENGTH).replace("$", r"\$")
 
 
+def count_columns(text: str) -> int:
+    """Return the width of `text` in narrow characters. An East Asian one counts as two."""
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+
+
 def set_tick_names(axis: Axis, names: Sequence[str], noun: str) -> None:
     """Label positions 0, 1, ... with `names`, or give only their count if they would collide."""
     is_vertical = axis is axis.axes.yaxis
@@ -55,7 +61,7 @@ def set_tick_names(axis: Axis, names: Sequence[str], noun: str) -> None:
         axis.set_label_text(f"{len(names):,} {noun}, too many to label")
         return
     labels = [escape_label(name) for name in names]
-    label_width = CHARACTER_WIDTH * max(map(len, labels)) + 0.3  # in font sizes
+    label_width = CHARACTER_WIDTH * max(map(count_columns, labels)) + 0.3  # in font sizes
     upright_size = spacing if is_vertical else spacing / label_width
     rotation = 0 if is_vertical or upright_size >= 8 else 90
     font_size = min(8.5, spacing) if rotation else min(MAX_FONT_SIZE, upright_size)

@@ -8,11 +8,14 @@ from numpy.typing import ArrayLike
 lazy from scipy.optimize import linear_sum_assignment
 
 from hctrace.algorithm.tree import Tree
+from hctrace.data.points import Points
+from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.layout.dendrogram import DendrogramLayout
 from hctrace.plots.axes import escape_label
 from hctrace.validation import validate_choice
 from hctrace.views.colors import MARKERS, PALETTE, SINGLETON_COLOR, get_color, get_marker
+from hctrace.views.series import align_series
 
 MAX_CLASS_COUNT = 24
 CLASS_COLORS = (*PALETTE, "#882255", "#999933", "#332288", "#44AA99")
@@ -35,7 +38,7 @@ class Classes(NamedTuple):
 
 
 def resolve_classes(
-    data: object, color_by: str | ArrayLike, row_count: int, tree: Tree | None, k: int | None
+    data: Points | ProximityTable, color_by: str | ArrayLike, tree: Tree | None, k: int | None
 ) -> Classes:
     """Read `color_by`, and give classes the styles of matching clusters among the top `k`."""
     title = "class"
@@ -49,10 +52,10 @@ def resolve_classes(
         is_exact = color_by in columns
         title = color_by if is_exact else validate_choice(color_by, columns, "left-out column")
         color_by = columns[title]
-    values = np.asarray(color_by)
-    if values.shape != (row_count,):
+    values = np.asarray(align_series(color_by, data, "color_by"))
+    if values.shape != (len(data),):
         raise InputError(
-            f"color_by must have one class for each of the {row_count:,} objects, "
+            f"color_by must have one class for each of the {len(data):,} objects, "
             f"got shape {values.shape}."
         )
     is_numeric = values.dtype.kind in "iubf"

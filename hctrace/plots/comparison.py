@@ -14,7 +14,7 @@ from hctrace.errors import InputError
 from hctrace.formatting.numbers import format_count, format_integers
 from hctrace.layout.dendrogram import DendrogramLayout
 from hctrace.plots.axes import add_panel, ensure_axes, get_axes_size
-from hctrace.plots.figures import TEXT_COLOR, append_alt_text
+from hctrace.plots.figures import TEXT_COLOR, finish_plot
 from hctrace.plots.point_plot import PointPlot
 from hctrace.plots.tree_plot import TreePlot
 from hctrace.validation import validate_choice, validate_integer
@@ -108,5 +108,5 @@ def side_by_side(
             panel.set_title(title, fontsize=10, color=TEXT_COLOR)
         del trace  # frees its distance matrix before the next one is allocated
     text = f"{len(data):,} objects in {format_count(k, 'cluster')}: {'; '.join(summaries)}."
-    append_alt_text(frame, text)
+    finish_plot(frame, text)
     return frame

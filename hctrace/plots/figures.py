@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 lazy from IPython.display import publish_display_data
 
+from hctrace.plots.fonts import add_fallback_fonts
 from hctrace.validation import validate_integer
 
 TEXT_COLOR = "#333333"
@@ -90,8 +91,9 @@ def panels(
     return figure, axes
 
 
-def append_alt_text(ax: Axes, text: str) -> None:
-    """Append `text` to the alt text of the figure, if the figure has any."""
+def finish_plot(ax: Axes, text: str) -> None:
+    """Give the labels of `ax` fonts that have their characters, and append `text` as alt text."""
+    add_fallback_fonts(ax)
     figure = ax.get_figure(root=True)
     if isinstance(figure, DescribedFigure):
         figure.alt = f"{figure.alt} {text}".strip()

@@ -17,7 +17,7 @@ from hctrace.layout import linkage_geometry as layout
 from hctrace.layout.labels import MAX_LABELED_POINT_COUNT
 from hctrace.plots.arguments import resolve_cluster_count
 from hctrace.plots.axes import annotate_point, draw_segments, ensure_axes, get_axes_size
-from hctrace.plots.figures import HIGHLIGHT_COLOR, TEXT_COLOR, append_alt_text
+from hctrace.plots.figures import HIGHLIGHT_COLOR, TEXT_COLOR, finish_plot
 from hctrace.plots.point_plot import MAX_OUTLINE_COUNT, PointPlot
 from hctrace.trace import Cut, Merge, MergeTrace, Trace
 from hctrace.validation import validate_size
@@ -100,7 +100,7 @@ def linkage_geometry(
     result, heading = _format_result(geometry.value, rule, height_scale), rule.name.title()
     _set_title(plot, f"{heading} linkage: {result}\n{geometry.description}", metric)
     text = f"{heading} linkage between {names[0]} and {names[1]}: {result}, {geometry.description}."
-    append_alt_text(plot.ax, text)
+    finish_plot(plot.ax, text)
     return plot.ax
 
 
@@ -169,7 +169,7 @@ def spanning_tree(
             _annotate_segment(plot.ax, edge, weight)
     _set_title(plot, "\n".join(sentences), trace.metric)
     last_weights = ", ".join(map(format_number, weights[::-1][:3]))
-    append_alt_text(plot.ax, f"{'. '.join(sentences)}. The {extreme} edges are {last_weights}.")
+    finish_plot(plot.ax, f"{'. '.join(sentences)}. The {extreme} edges are {last_weights}.")
     return plot.ax
 
 

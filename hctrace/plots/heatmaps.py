@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from hctrace.clustering import agglomerate
@@ -17,7 +18,7 @@ from hctrace.layout.labels import MAX_LABEL_LENGTH
 from hctrace.plots import axes
 from hctrace.plots.arguments import resolve_cluster_count
 from hctrace.plots.classes import LANE_WIDTH, draw_class_strip, resolve_classes
-from hctrace.plots.figures import append_alt_text
+from hctrace.plots.figures import finish_plot
 from hctrace.plots.tree_plot import TreePlot
 from hctrace.trace import Cut, Trace
 from hctrace.views.titles import get_method_name
@@ -74,7 +75,7 @@ def heatmap(
     """
     k, data, n = resolve_cluster_count(trace, None, cut), trace.data, trace.tree.n
     layout = DendrogramLayout(trace, order=order)
-    classes = None if color_by is None else resolve_classes(data, color_by, n, trace.tree, k)
+    classes = None if color_by is None else resolve_classes(data, color_by, trace.tree, k)
     stride = 1 + (n - 1) // MAX_IMAGE_ROW_COUNT
     rows, row_names = layout.leaves[::stride], [trace.labels[row] for row in layout.leaves]
     if isinstance(data, Points) and not distances:
@@ -126,7 +127,9 @@ def heatmap(
     bar_top = (top + 1) / 2 + 8 / height
     bar = axes.add_panel(frame, bar_left, bar_top - 8 / height, bar_width, 8 / height)
     extend = "both" if abs(values).max() > max(map(abs, image.get_clim())) else "neither"
-    bar.figure.colorbar(image, cax=bar, location="top", label=quantity, extend=extend)
+    is_z_score = quantity == "value" and isinstance(data, Points) and data.is_standardized
+    bar_label = "z-score" if is_z_score else quantity
+    bar.figure.colorbar(image, cax=bar, location="top", label=bar_label, extend=extend)
     bar.tick_params(labelsize=8)
     text = (
         f"Heat map of {n:,} objects by {format_count(len(column_names), 'column')}, in the order "
@@ -139,6 +142,10 @@ def heatmap(
         strip = axes.add_panel(frame, tree_width + 2 / width, 0, left - tree_width - 4 / width, top)
         draw_class_strip(strip, layout, classes, sideways=True)
         strip.set_ylim(panel.get_ylim())
+        # The label of the leaves' height would collide with the name of the first lane.
+        tree_panel.xaxis.set_major_locator(
+            MaxNLocator(3, prune="upper" if trace.sign < 0 else "lower")
+        )
         text += f" A strip shows {classes.title}: {', '.join(classes.format_sizes())}."
     if column_layout:
         column_panel = axes.add_panel(frame, left, top + 2 / height, 1 - left, 1 - top)
@@ -148,7 +155,7 @@ def heatmap(
         column_panel.tick_params(labelsize=8)
         column_panel.set_title(f"Columns: {get_method_name(column_layout.trace)}", fontsize=9)
         text += f" The columns are ordered by {get_method_name(column_layout.trace)}."
-    append_alt_text(frame, text)
+    finish_plot(frame, text)
     return frame
 
 

@@ -24,7 +24,8 @@ from hctrace.layout.projection import project_data
 from hctrace.plots.arguments import resolve_cluster_count
 from hctrace.plots.axes import ensure_axes, escape_label, get_axes_size
 from hctrace.plots.classes import Classes, resolve_classes
-from hctrace.plots.figures import HIGHLIGHT_COLOR, TEXT_COLOR, append_alt_text
+from hctrace.plots.figures import HIGHLIGHT_COLOR, TEXT_COLOR, finish_plot
+from hctrace.plots.fonts import add_fallback_fonts
 from hctrace.trace import Cut, Trace, validate_trace
 from hctrace.views.colors import PALETTE, SINGLETON_COLOR, get_color, get_marker, get_style_indices
 from hctrace.views.titles import get_method_name
@@ -84,7 +85,7 @@ def points(
     plot = PointPlot(ensure_axes(ax, (5.6, 4)), data)
     text = f"Scatter plot of {len(data):,} objects."
     if color_by is not None:
-        classes = resolve_classes(data, color_by, len(data), trace.tree if trace else None, k)
+        classes = resolve_classes(data, color_by, trace.tree if trace else None, k)
         plot.draw_classes(classes, legend)
         text += f" Marked by group: {', '.join(classes.format_sizes())}."
     elif trace and k:
@@ -98,7 +99,7 @@ def points(
         plot.draw_outlines(trace.tree, k)
     if trace and k:
         text += f" {get_method_name(trace)}, {format_count(k, 'cluster')}."
-    append_alt_text(plot.ax, text)
+    finish_plot(plot.ax, text)
     return plot.ax
 
 
@@ -136,6 +137,7 @@ class PointNames(Artist):
 
     def draw(self, renderer: RendererBase) -> None:
         for artist in self.create_artists():
+            add_fallback_fonts(artist)
             artist.draw(renderer)
 
 

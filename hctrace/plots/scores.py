@@ -12,7 +12,7 @@ from hctrace.formatting.numbers import format_count, format_integers, format_num
 from hctrace.layout.dendrogram import DendrogramLayout
 from hctrace.layout.labels import spread_positions
 from hctrace.plots import axes
-from hctrace.plots.figures import TEXT_COLOR, append_alt_text
+from hctrace.plots.figures import TEXT_COLOR, finish_plot
 from hctrace.plots.tree_plot import MAX_BADGE_COUNT
 from hctrace.quality import separation
 from hctrace.trace import Cut, Trace
@@ -62,7 +62,7 @@ def gaps(trace: Trace, ax: Axes | None = None, *, most: int = 10) -> Axes:
     summary = f"widest gap at k = {format_integers(widest, 3)}" if widest else "no gaps"
     ax.set_title(f"{get_method_name(trace)}: {summary}", fontsize=11)
     text = f"Bars of the heights that give 2 to {table.index[-1]} clusters. {ax.get_title()}"
-    append_alt_text(ax, f"{text}, {format_number(max_gap)} wide." if widest else f"{text}.")
+    finish_plot(ax, f"{text}, {format_number(max_gap)} wide." if widest else f"{text}.")
     return ax
 
 
@@ -113,7 +113,7 @@ def silhouettes(
             text += f" There, noise reaches {noise.loc[best_k, 'noise_best']:.3f}."
     low, high = min(0, 1.1 * ax.dataLim.y0), max(0, ax.dataLim.y1)
     axes.expand_limits(ax.yaxis, low, high + 0.15 * (high - low or 1))
-    append_alt_text(ax, text)
+    finish_plot(ax, text)
     return ax
 
 
@@ -172,7 +172,7 @@ def silhouette_samples(cut: Cut, ax: Axes | None = None) -> Axes:
             label = f"cluster {index} ({cut.sizes[index]:,}): {means[index]:.2f}"
             ax.text(1.01, center, label, transform=ax.get_yaxis_transform(), size=8.5, va="center")
         text += f" Cluster means: {', '.join(f'{mean:.2f}' for mean in means)}."
-    append_alt_text(ax, text)
+    finish_plot(ax, text)
     return ax
 
 

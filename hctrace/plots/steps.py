@@ -14,6 +14,7 @@ from hctrace.formatting.triangles import MAX_FULL_TABLE_SIZE, build_triangle
 from hctrace.layout.dendrogram import DendrogramLayout
 from hctrace.plots.blocks import draw_blocks
 from hctrace.plots.figures import CSS_PIXELS_PER_INCH, capture_image, panels
+from hctrace.plots.fonts import add_fallback_fonts
 from hctrace.plots.point_plot import PointPlot
 from hctrace.plots.tree_plot import TreePlot
 from hctrace.progress import track_progress
@@ -86,6 +87,7 @@ class StepFrames:
         self.tree_plot = TreePlot(right, DendrogramLayout(trace))
         right.set_title(get_method_name(trace), fontsize=10)
         right.yaxis.set_label_coords(-0.135, 0.5)  # independent of the changing tick labels
+        add_fallback_fonts(self.figure)
         self.figure.draw_without_rendering()
         self.figure.set_layout_engine("none")
         self.title = self.figure.text(0.02, 0.945, "", weight="bold", parse_math=False)
@@ -114,6 +116,8 @@ class StepFrames:
         self._draw_step(step)
         children = [child for ax in self.figure.axes for child in ax.get_children()]
         artists = [child for child in children if child not in static]
+        for artist in [*artists, self.title]:
+            add_fallback_fonts(artist)
         yield artists
         for artist in artists:
             artist.remove()

@@ -11,7 +11,7 @@ from hctrace.layout.dendrogram import DendrogramLayout, find_unshared_nodes
 from hctrace.layout.labels import CHARACTER_WIDTH
 from hctrace.layout.leaf_order import untangle_trees
 from hctrace.plots import axes
-from hctrace.plots.figures import TEXT_COLOR, append_alt_text
+from hctrace.plots.figures import TEXT_COLOR, finish_plot
 from hctrace.plots.tree_plot import TreePlot
 from hctrace.quality.arguments import match_rows
 from hctrace.trace import Trace, validate_trace
@@ -69,7 +69,9 @@ def tanglegram(
     frame = axes.ensure_axes(ax, (9, axes.compute_figure_height(n)))
     width, height = axes.get_axes_size(frame)
     has_labels = height / n >= axes.MIN_FONT_SIZE
-    name_length = max(len(axes.escape_label(label)) for label in trace_a.labels + trace_b.labels)
+    name_length = max(
+        map(axes.count_columns, map(axes.escape_label, trace_a.labels + trace_b.labels))
+    )
     font_size = min(axes.MAX_FONT_SIZE, height / n, 0.2 * width / (CHARACTER_WIDTH * name_length))
     label_width = (6 + (CHARACTER_WIDTH * font_size * name_length if has_labels else 0)) / width
     middle = axes.add_panel(frame, SIDE_WIDTH, 0, 1 - 2 * SIDE_WIDTH, 1)
@@ -110,7 +112,7 @@ def tanglegram(
     caption = f"{shared}\n○ not in the other tree" if has_labels and unshared else shared
     middle.set_xlabel(caption, fontsize=9, labelpad=20)
     text = f"Tanglegram of {n:,} objects, {titles[0]} against {titles[1]}: {crossings}, {shared}."
-    append_alt_text(frame, text)
+    finish_plot(frame, text)
     return frame
 
 

@@ -16,7 +16,7 @@ from hctrace.layout.labels import MAX_LABEL_LENGTH, spread_positions
 from hctrace.plots import axes
 from hctrace.plots.arguments import resolve_cluster_count
 from hctrace.plots.classes import LANE_WIDTH, Classes, draw_class_strip, resolve_classes
-from hctrace.plots.figures import HIGHLIGHT_COLOR, TEXT_COLOR, append_alt_text
+from hctrace.plots.figures import HIGHLIGHT_COLOR, TEXT_COLOR, finish_plot
 from hctrace.trace import Cut, Trace
 from hctrace.validation import validate_integer
 from hctrace.views.colors import PALETTE, get_color, get_style_indices
@@ -75,7 +75,7 @@ def dendrogram(
     k, n = resolve_cluster_count(trace, step, cut), trace.tree.n
     leaf_count = n if last is None else min(n, validate_integer(last, 2, 10**9, "last"))
     layout = DendrogramLayout(trace, leaf_count, order)
-    classes = None if color_by is None else resolve_classes(trace.data, color_by, n, trace.tree, k)
+    classes = None if color_by is None else resolve_classes(trace.data, color_by, trace.tree, k)
     strip_inches = len(classes.names) * LANE_WIDTH / 72 if classes else 0
     if sideways:
         size = (6.5 + strip_inches, 1.2 + 0.15 * max(leaf_count, 12) if leaf_count <= 160 else 7)
@@ -98,7 +98,7 @@ def dendrogram(
     if classes:
         plot.draw_classes(classes, color_stems=k is None)
         text += f" Leaves colored by {classes.title}: {', '.join(classes.format_sizes())}."
-    append_alt_text(ax, text)
+    finish_plot(ax, text)
     return ax
 
 

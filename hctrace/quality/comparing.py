@@ -7,6 +7,7 @@ lazy import pandas as pd
 from hctrace.errors import InputError
 from hctrace.quality.arguments import match_rows
 from hctrace.trace import Cut, Trace, validate_trace
+from hctrace.views.series import align_series
 
 
 def agreement(a: Cut | ArrayLike, b: Cut | ArrayLike) -> float:
@@ -15,7 +16,8 @@ def agreement(a: Cut | ArrayLike, b: Cut | ArrayLike) -> float:
     Parameters
     ----------
     a, b : Cut or array-like
-        A cut, or the group of each row. Two cuts are matched by label, anything else by index.
+        A cut, or the group of each row. Cuts and pandas Series are matched by label where their
+        labels correspond, and anything else by row order.
 
     Returns
     -------
@@ -27,7 +29,15 @@ def agreement(a: Cut | ArrayLike, b: Cut | ArrayLike) -> float:
     >>> hctrace.quality.agreement([0, 0, 1, 1], ["oak", "oak", "elm", "elm"])
     1.0
     """
-    first, second = _encode_groups(a, "a"), _encode_groups(b, "b")
+    if isinstance(a, Cut) and not isinstance(b, Cut):
+        b = align_series(b, a.trace.data, "b")
+    elif isinstance(b, Cut) and not isinstance(a, Cut):
+        a = align_series(a, b.trace.data, "a")
+    elif isinstance(a, pd.Series) and isinstance(b, pd.Series):
+        has_same_labels = b.index.is_unique and set(a.index) == set(b.index)
+        b = b.reindex(a.index) if has_same_labels else b
+    first = _encode_groups(a, "a")
+    second = _encode_groups(b, "b")
     if isinstance(a, Cut) and isinstance(b, Cut):
         first = first[match_rows(a.trace, b.trace)]
     if len(first) != len(second):

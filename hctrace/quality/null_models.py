@@ -8,7 +8,7 @@ import numpy as np
 lazy import pandas as pd
 
 from hctrace.algorithm.tree import Tree
-from hctrace.data.metrics import BINARY_METRICS
+from hctrace.data.metrics import BINARY_METRICS, find_undefined_rows
 from hctrace.data.points import Points
 from hctrace.data.tolerance import TOLERANCE
 from hctrace.errors import InputError
@@ -64,7 +64,7 @@ def against_noise(
     table = silhouettes(trace, most)[["silhouette"]]
 
     def score_reference(generator: np.random.Generator) -> list[float]:
-        tree, get_distances = cluster_replicate(trace, draw_reference(generator))
+        tree, get_distances = _cluster_reference(trace, draw_reference(generator), table.index[-1])
         sums = ClusterSums.compute(tree, get_distances, table.index[-1], np.arange(tree.n))
         return [sums.compute_silhouettes(k).mean() for k in table.index]
 
@@ -128,10 +128,11 @@ def gap_statistic(
     def compute_log_w(tree: Tree, get_distances: DistanceReader) -> np.ndarray:
         rows = np.arange(tree.n)
         sums = ClusterSums.compute(tree, lambda a, b: get_distances(a, b) ** 2, max_k, rows)
-        return np.log([sums.get_means(k)[0].sum() / 2 for k in range(1, max_k + 1)])
+        # The mean is scaled to the trace's size, because a reference may have fewer objects.
+        return np.log([sums.get_means(k)[0].mean() * trace.tree.n / 2 for k in range(1, max_k + 1)])
 
     def score_reference(generator: np.random.Generator) -> np.ndarray:
-        return compute_log_w(*cluster_replicate(trace, draw_reference(generator)))
+        return compute_log_w(*_cluster_reference(trace, draw_reference(generator), max_k))
 
     with np.errstate(divide="ignore", invalid="ignore"):  # W is 0 if clusters hold only duplicates
         log_w = compute_log_w(trace.tree, trace.get_distances)
@@ -144,6 +145,17 @@ def gap_statistic(
     columns = {"log_w": log_w, "expected_log_w": expected, "gap": gap, "standard_error": errors}
     table = pd.DataFrame(columns, pd.RangeIndex(1, max_k + 1, name="k"))
     return table.assign(chosen=qualifies & (qualifies.cumsum() == 1)).iloc[:-1]
+
+
+def _cluster_reference(trace: Trace, values: np.ndarray, max_k: int) -> tuple[Tree, DistanceReader]:
+    """Cluster the rows of a reference data set for which the metric of `trace` is defined."""
+    values = values[~find_undefined_rows(values, trace.metric)]
+    if len(values) < max_k:
+        raise InputError(
+            f"The {trace.metric} distance is defined for only {len(values)} rows of a reference "
+            f"data set, too few for {max_k} clusters. Lower `most`, or choose another metric."
+        )
+    return cluster_replicate(trace, values)
 
 
 def build_reference_sampler(

@@ -8,6 +8,7 @@ import numpy as np
 lazy import pandas as pd
 
 from hctrace.algorithm.tree import Tree
+from hctrace.data.metrics import find_undefined_rows
 from hctrace.data.points import Points
 from hctrace.errors import InputError
 from hctrace.quality.arguments import validate_object_count
@@ -64,11 +65,13 @@ def stability(
     assignments = {count: trace.cut(k=count).assignments for count in sorted(counts)}
 
     def score_subsample(generator: np.random.Generator) -> np.ndarray:
-        rows = np.sort(generator.choice(trace.tree.n, size, replace=False))
+        # In random order: otherwise ties would break as in the trace, and pass for stability.
+        rows = generator.choice(trace.tree.n, size, replace=False)
         tree = _cluster_rows(trace, rows)
         scores = np.full((len(counts), 1 + max(counts)), np.nan)
         for index, (count, original) in enumerate(assignments.items()):
-            old, new = original[rows], tree.get_assignments(tree.get_nodes(count))
+            old = original[rows]
+            new = tree.get_assignments(tree.get_nodes(count))
             scores[index, 0] = compute_adjusted_rand(old, new)
             scores[index, 1 : 1 + count] = _compute_best_jaccard(old, new, count)
         return scores
@@ -93,9 +96,11 @@ def branch_support(
     ----------
     trace : Trace
     resample : {"columns", "rows"}, default "columns"
-        "columns" draws the columns with replacement (the bootstrap), which suits wide data.
-        "rows" draws objects without replacement, and looks for each cluster's sampled members.
-        A subsample with fewer than two of them, or with no other object, does not count.
+        "columns" draws the columns with replacement (the bootstrap), which suits wide data. A
+        replicate omits any object whose distance is undefined in it, such as a row of zeros under
+        cosine distance. "rows" draws objects without replacement. Either way, a replicate is
+        searched for those members of a cluster that it holds, and does not count for that cluster
+        if it holds fewer than two of them, or no other object.
     repeats : int, default 100
         The number of replicates.
     fraction : float, default 0.8
@@ -122,6 +127,11 @@ def branch_support(
     by_rows = validate_choice(resample, ("columns", "rows"), "resample option") == "rows"
     if not by_rows and (not isinstance(data, Points) or len(data.columns) < 2):
         raise InputError("There are fewer than two columns to resample.", [{"resample": "rows"}])
+    if not by_rows and trace.metric == "mahalanobis":
+        raise InputError(
+            "A column that is drawn twice makes the Mahalanobis distance undefined.",
+            [{"resample": "rows"}],
+        )
     size = _get_sample_size(trace, fraction) if by_rows else n
     validate_object_count(size, max_points, "Each replicate")
     # A set of objects is identified by the sum of their random 64-bit keys.
@@ -133,12 +143,15 @@ def branch_support(
             tree = _cluster_rows(trace, rows)
         else:
             values = generator.choice(data.values, data.values.shape[1], axis=1)
+            rows = rows[~find_undefined_rows(values[rows], trace.metric)]
+            if len(rows) < 3:
+                return np.full(n - 1, np.nan)
             tree = cluster_replicate(trace, values[rows])[0]
         is_sampled = np.bincount(rows, minlength=n) > 0
         original_keys = _sum_by_cluster(trace.tree, keys * is_sampled)
         is_found = np.isin(original_keys, _sum_by_cluster(tree, keys[rows]))
         sampled_sizes = _sum_by_cluster(trace.tree, is_sampled)
-        return np.where((sampled_sizes > 1) & (sampled_sizes < size), is_found, np.nan)
+        return np.where((sampled_sizes > 1) & (sampled_sizes < len(rows)), is_found, np.nan)
 
     support = _average_defined(map_replicates(find_clusters, repeats, seed))
     steps = [step for step in trace.steps if trace.tree.size[step.node] < n]

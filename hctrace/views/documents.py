@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 
 from hctrace.algorithm.cut import CutRecord
@@ -22,6 +23,8 @@ from hctrace.views.summaries import build_cut_blocks
 from hctrace.views.tree_diagram import build_tree_diagram
 
 MAX_SOLUTION_SIZE = 300  # the tables of a solution hold n³ / 6 numbers
+MAX_HTML_SOLUTION_SIZE = 150  # about 15 MB
+MAX_DISPLAYED_SOLUTION_SIZE = 50  # in a cell, whose output is saved with the notebook
 MAX_FULL_STEP_LIST = 15
 EXCERPT_SIZE = 7
 
@@ -33,23 +36,59 @@ def build_overview(trace: TraceRecord) -> Document:
     return Document([*build_introduction(trace), *build_step_list(trace)])
 
 
-def build_solution(trace: TraceRecord, form: str, k: int = 1) -> Document:
-    """Build every step with its table and arithmetic, and the dendrogram.
+class Solution(Document):
+    """Every step with its table and arithmetic, and the dendrogram, built on first use.
 
-    With `k` above 1, stop at `k` clusters and list them.
+    With `k` above 1, it stops at `k` clusters and lists them.
     """
-    form = validate_choice(form, (*arithmetic.FORMS, "none"), "form of explanation")
-    n = trace.tree.n
-    if n > MAX_SOLUTION_SIZE:
-        raise InputError(
-            f"A whole solution is written for up to {MAX_SOLUTION_SIZE} objects, not {n:,}. "
-            "Use steps[i].explain(), or list the steps with to_frame()."
+
+    def __init__(self, trace: TraceRecord, form: str, k: int = 1) -> None:
+        self.form = validate_choice(form, (*arithmetic.FORMS, "none"), "form of explanation")
+        self.trace = trace
+        self.k = k
+        if trace.tree.n > MAX_SOLUTION_SIZE:
+            raise InputError(
+                f"A whole solution is written for up to {MAX_SOLUTION_SIZE} objects, not "
+                f"{trace.tree.n:,}. Use steps[i].explain(), or list the steps with to_frame()."
+            )
+
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:  # type: ignore[override]
+        """The contents."""
+        trace, k = self.trace, self.k
+        step_count = k - 1 if trace.top_down and k > 1 else trace.tree.n - k
+        blocks = _build_solution_blocks(trace, self.form, step_count)
+        if k > 1:
+            blocks += [Heading("The clusters"), *build_cut_blocks(CutRecord(trace, k), whole=True)]
+        return (*blocks, build_tree_diagram(trace, k))
+
+    def to_html(self) -> str:
+        """Return an HTML fragment, for up to 150 objects."""
+        validate_html_solution_size(self.trace.tree.n)
+        return super().to_html()
+
+    def to_document(self) -> Document:
+        """Build the display: the whole solution or, for a large trace, a list of its steps."""
+        if self.trace.tree.n <= MAX_DISPLAYED_SOLUTION_SIZE:
+            return self
+        note = (
+            f"A cell shows a whole solution for up to {MAX_DISPLAYED_SOLUTION_SIZE} objects. Write "
+            "this one to a file with to_text(), to_markdown(), to_html() or to_latex()."
         )
-    step_count = k - 1 if trace.top_down and k > 1 else n - k
-    blocks = _build_solution_blocks(trace, form, step_count)
-    if k > 1:
-        blocks += [Heading("The clusters"), *build_cut_blocks(CutRecord(trace, k), whole=True)]
-    return Document([*blocks, build_tree_diagram(trace, k)])
+        return Document([*build_overview(self.trace).blocks, Paragraph(note)])
+
+
+def build_solution(trace: TraceRecord, form: str, k: int = 1) -> Document:
+    return Solution(trace, form, k)
+
+
+def validate_html_solution_size(n: int) -> None:
+    """Refuse a solution for `n` objects that would be too large for a browser."""
+    if n > MAX_HTML_SOLUTION_SIZE:
+        raise InputError(
+            f"A whole solution is written as HTML for up to {MAX_HTML_SOLUTION_SIZE} objects, not "
+            f"{n:,}: its tables hold {n**3 // 6:,} numbers. Write it as text, Markdown or LaTeX."
+        )
 
 
 def build_introduction(trace: TraceRecord) -> Iterator[Block]:

@@ -17,6 +17,7 @@ from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.files import FilePath, write_file
 from hctrace.formatting.names import format_names
+from hctrace.views.series import align_series
 
 # A sign, then digits with no operator or function: -1.5e-3, -€5, +44 (0)20 7946 0001.
 SIGNED_DIGITS = re.compile(r"[-+\s]*[$€£¥₹]?[\d\s.,'()]*([eE][-+]?\d+)?\s*[%€]?")
@@ -81,6 +82,7 @@ def write_new(path: FilePath, content: str | bytes, *, overwrite: bool = False) 
 
 def build_labelled_frame(data: Points | ProximityTable, assignments: ArrayLike) -> pd.DataFrame:
     """Return the user's rows as given, plus a `cluster` column that is empty for dropped rows."""
+    assignments = align_series(assignments, data, "assignments")
     if np.shape(assignments) != (len(data),):
         raise InputError(
             f"There are {len(data)} objects but {np.size(assignments)} cluster assignments. "

@@ -98,7 +98,7 @@ def test_one_normal_cloud_is_not_reported_as_clustered():
         (divide(BINARY), {"reference": "norml"}, 'Did you mean "normal"'),
         (divide(datasets.five_point_table()), {}, "a table has none"),
         (divide(BINARY, metric="jaccard"), {}, "reference='shuffled'"),
-        (divide(BINARY, metric="cosine"), {"reference": "shuffled"}, "undefined for a random"),
+        (divide(BINARY, metric="cosine"), {"reference": "shuffled"}, "defined for only"),
         (divide([0, 1, 5]), {"reference": "shuffled"}, "one column"),
     ],
 )
@@ -110,3 +110,11 @@ def test_undefined_request_is_rejected(measure, trace, options, message):
 def test_gap_statistic_of_identical_points_is_rejected():
     with pytest.raises(InputError, match="All distances are 0"):
         quality.gap_statistic(agglomerate([3, 3, 3], "single"))
+
+
+def test_shuffling_sparse_counts_omits_the_rows_that_become_zero():
+    counts = np.kron(np.eye(4), np.ones((8, 1))) * np.random.default_rng(0).integers(1, 9, (32, 4))
+    trace = agglomerate(counts, "average", metric="cosine")
+    table = quality.against_noise(trace, 4, reference="shuffled", repeats=9)
+    assert table.loc[4, ["silhouette", "p_value"]].tolist() == [1, 0.1]
+    assert quality.gap_statistic(trace, 3, reference="shuffled")["expected_log_w"].notna().all()

@@ -17,7 +17,7 @@ def test_stability_follows_its_definition(cloud, is_table):
     trace = agglomerate(DistanceTable(pdist(cloud[:30])) if is_table else cloud[:30], "average")
     generator, indices, overlaps = np.random.default_rng(5), [], [[], [], [], []]
     for _ in range(8):
-        rows = np.sort(generator.choice(30, 15, replace=False))
+        rows = generator.choice(30, 15, replace=False)
         new = fcluster(linkage(cloud[rows], "average"), 4, "maxclust")
         old = trace.cut(k=4).assignments[rows]
         indices.append(adjusted_rand_score(old, new))
@@ -41,14 +41,30 @@ def test_separated_groups_are_stable_and_supported(three_groups, method):
     assert support["height"].tolist() == [trace.step(number).height for number in support.index]
 
 
+@pytest.mark.parametrize("method", ["single", "average", "ward", "diana"])
+def test_ties_do_not_pass_for_stability(method):
+    trace = (divide if method == "diana" else agglomerate)(np.ones((20, 2)), method)
+    assert abs(quality.stability(trace, 2, repeats=200).loc[2, "adjusted_rand"]) < 0.3
+
+
+def test_a_replicate_with_constant_rows_does_not_abort_branch_support():
+    trace = agglomerate(datasets.iris(), "average", metric="correlation")
+    support = quality.branch_support(trace)["support"]
+    assert support.between(0, 1).all()
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
 @pytest.mark.parametrize("resample", ["columns", "rows"])
-def test_branch_support_follows_its_definition(resample):
+def test_branch_support_follows_its_definition(resample, is_sparse):
     values = np.random.default_rng(0).normal(size=(10, 12))
+    if is_sparse:  # a third of the column samples leave row 0 all zero
+        values[0, 1:] = 0
     trace = agglomerate(values, "average", metric="correlation")
     generator, outcomes = np.random.default_rng(3), {number: [] for number in range(1, 9)}
     for _ in range(15):
         rows = generator.permutation(10)[: 8 if resample == "rows" else 10]
         replicate = values if resample == "rows" else generator.choice(values, 12, axis=1)
+        rows = rows[replicate[rows].any(axis=1)]
         _, nodes = to_tree(linkage(replicate[rows], "average", "correlation"), rd=True)
         clusters = [set(rows[node.pre_order()]) for node in nodes]
         for number, found in outcomes.items():

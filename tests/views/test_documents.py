@@ -1,15 +1,18 @@
 """How traces, steps, tables, cuts and points show as a cell's last line."""
 
 import re
+import subprocess
 from html import unescape
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from hctrace import DistanceTable, Points, agglomerate, datasets, divide
+from hctrace import DistanceTable, InputError, Points, agglomerate, datasets, divide
+from hctrace.formatting.blocks import Heading, Paragraph
+from hctrace.formatting.document import Document
 from hctrace.formatting.numbers import format_number
-from hctrace.views.documents import build_solution
+from hctrace.views.documents import Solution
 from tests.support.traces import MARKUP_LABELS, METHODS, run_method
 
 
@@ -152,8 +155,27 @@ def test_numbers_are_exact_if_short_and_otherwise_rounded(value, text):
 
 
 def test_a_solution_can_stop_at_k_clusters():
-    text = build_solution(agglomerate(datasets.five_point_table(), "single"), "both", k=3).to_text()
+    text = Solution(agglomerate(datasets.five_point_table(), "single"), "both", k=3).to_text()
     assert re.findall(r"Step \d of \d", text) == ["Step 1 of 2", "Step 2 of 2"]
     assert "Cluster 2 (2 members): 4, 5" in text
-    text = build_solution(divide(datasets.five_point_table()), "none", k=2).to_text()
+    text = Solution(divide(datasets.five_point_table()), "none", k=2).to_text()
     assert re.findall(r"Step (\d)", text) == ["1"]
+
+
+def test_a_large_solution_is_abbreviated_in_a_cell_and_refused_as_html():
+    solution = agglomerate(np.arange(300) ** 2, "single").solution()
+    assert "whole solution for up to 50 objects" in repr(solution)
+    assert len(solution._repr_html_()) < 20_000
+    with pytest.raises(InputError, match="as HTML for up to 150 objects, not 300"):
+        solution.to_html()
+    assert "blocks" not in vars(solution)  # neither built the tables
+    assert "Step 50 of 50" in str(agglomerate(np.arange(51) ** 2, "single").solution("none"))
+
+
+def test_pdflatex_typesets_every_greek_and_vietnamese_letter(pdflatex):
+    greek = "ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩ αβγδεζηθικλμνξοπρςστυφχψω άέήίόύώϊΐΆ"
+    vietnamese = "".join(map(chr, range(0x1EA0, 0x1EFA))) + " ĂăĐđĨĩŨũƠơƯư"
+    document = Document([Heading("Nguyễn Thị Hương"), Paragraph(f"{greek} {vietnamese} 東")])
+    command = ["pdftotext", pdflatex(document.to_latex()), "-"]
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert re.findall(r"U\+\w+", text) == ["U+6771"]

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from tools.benchmark.timing import Report
 
-SECTIONS = ("traces", "functions", "quality", "displays", "plots", "widgets", "commands")
+SECTIONS = ("traces", "functions", "readers", "quality", "displays", "plots", "widgets", "commands")
 
 
 def run_benchmark() -> int:

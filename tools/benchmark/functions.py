@@ -4,13 +4,10 @@ import contextlib
 import io
 import shutil
 import subprocess
-import tempfile
 from functools import partial
 from operator import ne
-from pathlib import Path
 
 import hclust_teach
-import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
@@ -31,8 +28,6 @@ def run_section(report: Report) -> None:
         time_input_kinds(report, row_count)
         time_divide(report, row_count)
     time_worked_solutions(report)
-    for shape in ((150, 4), (10_000, 50)):
-        time_readers(report, shape)
     for method in ("average", "ward", "diana"):
         name = f"make and check 20 problems of 8 objects, {method}"
         report.compare(name, partial(check_problems, method))
@@ -118,26 +113,6 @@ def time_worked_solutions(report: Report) -> None:
     report.compare("`to_latex`, 12 points", trace.to_latex)
     report.compare("`explain_distance`", lambda: repr(hctrace.explain_distance(points, "1", "2")))
     report.compare("`tied_trees`, 9 points on a line", lambda: hctrace.tied_trees(range(9), "ward"))
-
-
-def time_readers(report: Report, shape: tuple[int, int]) -> None:
-    """Time reading a CSV file of points, and one of distances between up to 1,000 of them."""
-    values = np.random.default_rng(0).normal(size=shape).round(4)
-    points, table = hctrace.Points(values), hctrace.DistanceTable(pdist(values[:1000]).round(4))
-    with tempfile.TemporaryDirectory() as directory:
-        points_path, table_path = Path(directory, "points.csv"), Path(directory, "table.csv")
-        points.to_frame().to_csv(points_path, index=False)
-        table.to_frame().to_csv(table_path)
-        report.compare(
-            f"`read_points`, {shape[0]:,} × {shape[1]}",
-            lambda: hctrace.read_points(points_path),
-            {"pandas": lambda: pd.read_csv(points_path)},
-        )
-        report.compare(
-            f"`read_distances`, {len(table):,} objects",
-            lambda: hctrace.read_distances(table_path),
-            {"pandas": lambda: pd.read_csv(table_path, index_col=0)},
-        )
 
 
 def check_problems(method: str) -> None:

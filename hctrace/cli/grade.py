@@ -18,7 +18,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     add("--out", required=True, metavar="DIR", help="a new or empty directory")
     add("--overrides", metavar="FILE", help="an earlier marks.csv, with its overrides filled in")
     add("--gradebook", metavar="FILE", help="a fresh Canvas, Moodle or Blackboard export to fill")
-    add("--column", metavar="NAME", help="the gradebook's column for this homework")
+    add("--column", default="", metavar="NAME", help="the gradebook's column for this homework")
     add("--points", type=float, metavar="P", help="for full marks (default: the gradebook's)")
     parser.set_defaults(run=run_grade)
 

@@ -10,6 +10,7 @@ from hctrace.practice.problems import Problem
 from hctrace.readers.numerals import is_empty
 from hctrace.views.saving import format_csv
 
+MAX_NOTE_COUNT = 12
 STEP_NUMBER = re.compile(r"(?:step ?)?(\d\d?)(?:[.,]0*|\))?", re.IGNORECASE)
 
 
@@ -23,8 +24,8 @@ def get_column_names(problem: Problem) -> list[str]:
 def get_instructions(problem: Problem) -> Iterator[str]:
     """Yield the sentences that explain the answer sheet."""
     first, second = problem.labels[:2]
-    is_letters = all(len(label) == 1 and label.isalpha() for label in problem.labels)
-    yield f"Write a cluster as its members, such as {first}{'' if is_letters else '+'}{second}."
+    joiner = "" if all(len(label) == 1 and label.isalpha() for label in problem.labels) else "+"
+    yield f"Write a cluster as its members, such as {first}{joiner}{second}."
     yield "Write numbers as decimals: a spreadsheet may turn a fraction into a date."
     if problem.method != "diana":
         accepts_squares = problem.is_squared and problem.height_scale == "distance"
@@ -51,7 +52,6 @@ def build_blank_sheet(assignment: Assignment) -> bytes:
 def read_answer(sheet: AnswerSheet, problem: Problem) -> tuple[list[list[object]], list[str]]:
     """Return the answer for `Problem.check`, and a note on each row that may be misread."""
     steps, notes = _collect_steps(sheet, problem)
-    is_right = problem.precision.is_right
     answer: list[list[object]] = []
     for step in problem.steps if steps else ():
         cells = steps.get(step.number, {})
@@ -61,10 +61,10 @@ def read_answer(sheet: AnswerSheet, problem: Problem) -> tuple[list[list[object]
         has_gap = not (first and second) or (not height and any(entries.values()))
         # In a comma-separated file, 7,5 becomes the height 7 and a 5 in the next column.
         joined = f"{height}.{cells.get(OVERFLOW)}"
-        is_split = joined.replace(".", "", 1).isdecimal() and is_right(float(joined), step.height)
+        is_split = re.fullmatch(r"\d+\.\d+", joined) and abs(float(joined) - step.height) < 0.05
         if cells and (has_gap or is_split):
             notes.append(f"Step {step.number} may have its cells in the wrong columns.")
-    return answer, notes
+    return answer, notes[:MAX_NOTE_COUNT]
 
 
 def _collect_steps(sheet: AnswerSheet, problem: Problem) -> tuple[dict[int, Record], list[str]]:
@@ -86,7 +86,7 @@ def _collect_steps(sheet: AnswerSheet, problem: Problem) -> tuple[dict[int, Reco
     notes = []
     for line, cells, is_step in other_rows:
         outcome = f"read as step {vacant[0]}" if is_step and vacant else "skipped"
-        notes.append(f"Row {line} has no step number of its own, and was {outcome}.")
+        notes.append(f"Row {line} has no valid step number, and was {outcome}.")
         if is_step and vacant:
             steps[vacant.pop(0)] = cells
     return steps, notes

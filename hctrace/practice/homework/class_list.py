@@ -31,7 +31,7 @@ STUDENT_ID = """studentid studentnumber studentno idnumber sisuserid orgdefinedi
 AMBIGUOUS_HEADINGS = {"first", "last", "student", "ad", "nom", "nev", "nimi", "名"}
 CODE = re.compile(r"\S*(\d{3}|[A-Za-z]\d|@)\S*")
 # A comment, a footer, or the student that Canvas adds for previews.
-COMMENT = re.compile(r"(?i)#\s|total$|(total|source|notes?)\s*:|student, test\b")
+COMMENT = re.compile(r"(?i)#\s|total$|(total|source|notes?)\s*:|student,? test\b")
 CAPTION = re.compile(r"[\d:]| \w$")  # as in "Statistics 101" and "Group A"
 # Control characters, and the numbering of a typed list.
 NOISE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\ufeff\u202a-\u202e\u2066-\u2069]|^\d+[.)]\s+(?=\D)")
@@ -77,6 +77,8 @@ def read_roster_cells(path: FilePath, separator: str | None = None, **options: A
     # Spaces never separate columns, and a comma in a minority of the names does not either.
     for candidate in [separator] if separator else "\t;,\t":
         cells = read_cells(path, candidate, **options)
+        if len(cells.lines) > 2 * MAX_STUDENT_COUNT:
+            raise InputError(f"The file has over {MAX_STUDENT_COUNT:,} students.")
         if 2 * sum(len(row) > 1 for row in cells.rows) > len(cells.rows):
             break
     return cells
@@ -167,8 +169,8 @@ def _select_student_rows(rows: Rows, header_line: int, skip_lines: Sequence[int]
 
 def _find_code_columns(columns: Sequence[Sequence[str]]) -> list[int]:
     """Return the index of each column in which most cells are distinct codes."""
-    codes = [set(filter(CODE.fullmatch, column)) for column in columns]
-    return [index for index, column in enumerate(columns) if 2 * len(codes[index]) > len(column)]
+    codes = [list(filter(CODE.fullmatch, column)) for column in columns]
+    return [i for i, found in enumerate(codes) if len({*found}) == len(found) > len(columns[i]) / 2]
 
 
 def _find_headings(headings: list[str], candidates: str) -> list[int]:

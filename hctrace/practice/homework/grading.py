@@ -1,19 +1,26 @@
 """Grades a directory of answer sheets, and writes the marks, the feedback and a summary."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from hctrace.errors import InputError
 from hctrace.files import FilePath, expand_path, validate_output_directory, write_directory
 from hctrace.practice.homework import storage, submissions
+from hctrace.practice.homework.answer_sheet import read_answer
+from hctrace.practice.homework.class_list import read_roster_cells
 from hctrace.practice.homework.gradebook import fill_gradebook
 from hctrace.practice.homework.handouts import Handout, render_files, render_page
 from hctrace.practice.homework.results import Result, Results, build_feedback
-from hctrace.practice.homework.review import SheetGrader, read_overrides
+from hctrace.practice.homework.storage import Assignment
 from hctrace.progress import track_progress
+
+# A spreadsheet that reads 8.667 as 8667, or 15/2 as day 46433, changes a number by more than this.
+CONVERSION_FACTOR = 100
 
 
 def grade(
@@ -23,7 +30,7 @@ def grade(
     *,
     overrides: FilePath | None = None,
     gradebook: FilePath | None = None,
-    column: str | None = None,
+    column: str = "",
     points: float | None = None,
 ) -> Results:
     """Grade the answer sheets of a class.
@@ -63,31 +70,28 @@ def grade(
     ['missing', 'missing']
     """
     validate_output_directory(out)
-    if (gradebook is None) != (column is None) or (points is not None and column is None):
+    if bool(gradebook) != bool(column) or (points is not None and not column):
         raise InputError("To fill in a gradebook, give both the gradebook and the column.")
     stored = storage.read_homework(homework)
     assignments = {assignment.code: assignment for assignment in stored.assignments}
-    changes = {} if overrides is None else read_overrides(overrides, assignments)
+    changes = {} if overrides is None else _read_overrides(overrides, assignments)
     submitted, strays = _grade_directory(expand_path(returned), assignments)
-    students = [
-        replace(_combine_results(assignment, submitted[code]), **changes.get(code, {}))
-        for code, assignment in assignments.items()
-    ]
-    files: dict[str, bytes] = {}
-    notes: list[str] = []
-    if gradebook is not None and column is not None:
-        files, notes = fill_gradebook(gradebook, column, points, students)
+    students = [_combine_results(assignments[code], submitted[code]) for code in assignments]
+    students = [replace(result, **changes.get(result.assignment.code, {})) for result in students]
+    files, notes = fill_gradebook(gradebook, column, points, students) if gradebook else ({}, [])
     results = Results(students, strays, notes)
     write_directory(out, chain(files.items(), _build_files(stored, results)))
     return results
 
 
 def _grade_directory(
-    directory: Path, assignments: dict[str, storage.Assignment]
+    directory: Path, assignments: dict[str, Assignment]
 ) -> tuple[dict[str, list[Result]], list[tuple[str, str]]]:
     """Return the result of each sheet, by code, and each file that belongs to no student."""
     index = submissions.AssignmentIndex(assignments.values())
-    grader = SheetGrader(assignments.values())
+    by_tree = defaultdict(list)
+    for assignment in assignments.values():
+        by_tree[_get_tree_key(assignment.problem.steps)].append(assignment)
     submitted: dict[str, list[Result]] = defaultdict(list)
     strays = []
     for path in track_progress(submissions.list_submitted_files(directory), "Grading"):
@@ -107,13 +111,56 @@ def _grade_directory(
                 code, notes = index.find_code(sheet)
             except InputError as error:
                 strays.append((file, error.message))
-            else:
-                result = grader.grade_sheet(sheet, assignments[code], file)
-                submitted[code].append(replace(result, notes=[*result.notes, *notes]))
+                continue
+            answer, row_notes = read_answer(sheet, assignments[code].problem)
+            blank = Result(assignments[code], "blank", [file], notes + row_notes)
+            submitted[code].append(_grade_answer(blank, answer, by_tree) if answer else blank)
     return submitted, strays
 
 
-def _combine_results(assignment: storage.Assignment, results: list[Result]) -> Result:
+def _get_tree_key(steps: Iterable[Any]) -> frozenset[frozenset[str]]:
+    return frozenset(frozenset([*step.left, *step.right]) for step in steps)
+
+
+def _grade_answer(result: Result, answer: object, by_tree: dict[Any, list[Assignment]]) -> Result:
+    """Add the report to `result`. Hold it if it loses marks and may have been misread."""
+    report = result.assignment.problem.check(answer)
+    notes = [*result.notes, *report.review_reasons]
+    for step, expected in zip(report.steps, result.assignment.problem.steps, strict=False):
+        smaller, larger = sorted([abs(step.height or 0), abs(expected.height)])
+        if 0 < smaller * CONVERSION_FACTOR < larger:
+            notes.append(f"Step {expected.number}: {step.height:g} may be a converted cell.")
+    for other in by_tree[_get_tree_key(report.steps)] if report.score < 1 else ():
+        pairs = zip(report.steps, other.problem.trace.heights, strict=False)
+        if all(other.problem.precision.is_right(step.height or 0, exact) for step, exact in pairs):
+            notes.append(f"This is the answer to another student's problem (code {other.code}).")
+    report = replace(report, review_reasons=tuple(notes) if report.score < 1 else ())
+    status = "held" if report.review_reasons else "marked"
+    return Result(result.assignment, status, result.files, notes, report)
+
+
+def _read_overrides(path: FilePath, codes: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Return the fields of `Result` that the instructor filled in, by code."""
+    cells = read_roster_cells(path)
+    # Where the class list has the same heading, ours is the later one, as in "code (2)".
+    header = [cell.strip().lower().removesuffix(" (2)") for cell in cells.rows[0]]
+    if not {"code", "override"} <= {*header}:
+        raise InputError(f'"{path}" needs the columns "code" and "override", as marks.csv has.')
+    overrides: dict[str, dict[str, Any]] = {code: {} for code in codes}
+    for line, row in zip(cells.line_numbers[1:], cells.rows[1:], strict=True):
+        record = defaultdict(str, zip(header, map(str.strip, row), strict=False))
+        code, text = record["code"], record["override"]
+        if overrides.get(code) != {}:
+            raise InputError(f'Line {line} of "{path}" has an unknown or repeated code, "{code}".')
+        overrides[code] = {"comment": record["comment"]}
+        if match := re.fullmatch(r"(100|\d?\d)([.,]0+)? ?%?", text):
+            overrides[code] |= {"status": "overridden", "override": int(match[1])}
+        elif text:
+            raise InputError(f'Line {line} of "{path}": "{text}" is not an integer from 0 to 100.')
+    return overrides
+
+
+def _combine_results(assignment: Assignment, results: list[Result]) -> Result:
     """Reduce a student's files to one result. The instructor chooses among sheets that differ."""
     reports = [(r.files[0], r.report) for r in results if r.report is not None]
     if len({(report.credits, tuple(map(str, report.mistakes))) for _, report in reports}) > 1:

@@ -151,7 +151,8 @@ def build_feedback(result: Result) -> Handout:
     report = None if result.mark is None else result.report
     status = STATUS_MESSAGES.get(result.status, "").format(result.override)
     blocks: list[Block] = [Heading(status)] if status else []
-    blocks += map(Paragraph, filter(None, [result.comment, *result.notes]))
+    notes = result.notes if result.status == "marked" else ()  # Review reasons may reveal answers.
+    blocks += map(Paragraph, filter(None, [result.comment, *notes]))
     if report is not None:
         tables = [build_step_table(problem, problem.steps, "A correct answer")]
         if not report.review_reasons:

@@ -138,10 +138,10 @@ def parse_problem(record: dict[str, Any], version: int = VERSION) -> Problem:
 
 def serialize_homework(homework: Homework) -> str:
     """Return the text of `homework.json`."""
-    records = [
-        vars(a.student) | {"code": a.code, "synonym": a.synonym} | serialize_problem(a.problem)
-        for a in homework.assignments
-    ]
+    records = []
+    for assignment in homework.assignments:
+        record = vars(assignment.student) | {"code": assignment.code, "synonym": assignment.synonym}
+        records.append(record | serialize_problem(assignment.problem))
     fields = {name: getattr(homework, name) for name in ("seed", "columns", "separator")}
     document = {"format": FORMAT, "version": VERSION, **fields, "problems": records}
     return json.dumps(document, ensure_ascii=False) + "\n"

@@ -132,11 +132,19 @@ def test_steps_numbered_from_zero_are_held(grade_rows):
     assert grade_rows(rows).status == "held"
 
 
-def test_the_answer_of_another_student_is_held(grade_rows):
+def test_the_answer_of_another_student_is_held(grade_rows, tmp_path):
     steps = [["C", "E", 4], ["A", "CE", 5.5], ["B", "D", 6], ["ACE", "BD", 8.5]]
     result = grade_rows(fill_sheet(BLANK, steps))
     assert result.status == "held"
     assert "This is the answer to another student's problem (code DBRD-RKJG)." in result.notes
+    feedback = next(tmp_path.glob("marks/feedback/Student-1*.html")).read_text("utf-8")
+    assert "DBRD" not in feedback
+
+
+def test_a_wrong_sheet_without_a_code_is_held(grade_rows):
+    rows = replace_step(3, "BE", "C", 9)
+    rows[3][1] = ""
+    assert grade_rows(rows).status == "held"
 
 
 @pytest.mark.parametrize(
@@ -174,7 +182,7 @@ def test_a_row_with_an_invalid_step_number_is_read_by_position(grade_rows, step_
     rows[7][0] = step_cell
     result = grade_rows(rows)
     assert result.mark == 100
-    assert result.notes == ["Row 8 has no step number of its own, and was read as step 2."]
+    assert result.notes == ["Row 8 has no valid step number, and was read as step 2."]
 
 
 @pytest.mark.parametrize("heading", ["", "distance"])

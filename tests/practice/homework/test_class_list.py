@@ -191,7 +191,7 @@ def test_columns_are_chosen_by_heading_or_number(read_text):
         ("# autumn", "got 0"),
         ("Name,ID", "got 0"),
         ("Student\n" + "x\n" * 2001, "got 2,001"),
-        ("x\n" * 5000, "got 5,000"),
+        ("x\n" * 5000, "over 2,000"),
         ("Name,ID / Ann Lee,7 / Bob Ray,7", 'Lines 2 and 3 have the same ID, "7"'),
         ("Name,ID,Group / Ann Lee,7,a / ,,b", "Line 3 needs a name or an ID"),
         ('Ann Lee / "Bob Ray / Cy Poe\n', "line 2"),
@@ -210,6 +210,10 @@ def test_two_surname_columns_are_a_question_whose_first_answer_reads_them(read_t
         read_text(text)
     students = read_text(text, **error.value.suggestions[0])
     assert students == [("Ana Gil Paz", "10000001A"), ("Luis Rey Sol", "10000002B")]
+
+
+def test_a_column_of_repeated_codes_is_not_the_id(read_text):
+    assert read_text("Name,Section / Ann Lee,S1 / Bob Ray,S2 / Zoé Poe,S1") == NAMES
 
 
 def test_group_subheadings_are_not_taken_for_students(read_text):

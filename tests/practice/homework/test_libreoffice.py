@@ -38,4 +38,4 @@ def test_a_sheet_saved_by_calc_in_german_is_held_for_its_converted_cells(
         assert result.report.credits[:2] == (1, 1)
         date_note, thousands_note = result.notes
         assert "-05-07" in date_note
-        assert thousands_note == "Step 4: a spreadsheet may have converted 11500."
+        assert thousands_note == "Step 4: 11500 may be a converted cell."

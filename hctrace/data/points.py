@@ -24,7 +24,7 @@ from hctrace.formatting.document import Displayable, Document
 from hctrace.formatting.names import format_names, truncate_label
 from hctrace.formatting.numbers import format_count, format_number
 from hctrace.validation import validate_choice
-lazy from hctrace.readers.frames import infer_points, read_frame
+lazy from hctrace.readers.frames import infer_points, open_frame
 
 MAX_DISPLAY_SIZE = 12
 
@@ -35,16 +35,18 @@ type Labels = str | bool | Iterable[object] | None
 class SourceRows:
     """The user's rows as given, so that cluster numbers can be saved beside them."""
 
-    rows: pd.DataFrame | Sequence[str]  # a frame, or lines of text
+    rows: Any  # a DataFrame, the lines of a text file or the rows of a sheet
     indices: np.ndarray  # the index in `rows` of each point
-    separator: str = ","
-    headings: Sequence[str] = ()  # of the lines
+    separator: str = ","  # "" for a sheet
+    headings: Sequence[str] = ()  # of a file
 
     def to_frame(self) -> pd.DataFrame:
         """Return the rows as a new DataFrame."""
-        if isinstance(self.rows, pd.DataFrame):
-            return self.rows.copy()
-        rows = csv.reader(self.rows, delimiter=self.separator, skipinitialspace=True)
+        rows = self.rows
+        if not self.headings:
+            return rows.copy()
+        if self.separator:
+            rows = csv.reader(rows, delimiter=self.separator, skipinitialspace=True)
         width = len(self.headings)
         padded = [row[:width] + [""] * (width - len(row)) for row in rows]
         return pd.DataFrame(padded, columns=self.headings, dtype=object)
@@ -107,7 +109,7 @@ class Points(Displayable):
         summary_rows: str = "refuse",
     ) -> None:
         if is_frame(values) and (labels is None or not hasattr(values, "to_frame")):
-            points = read_frame(values, labels, columns, missing, summary_rows)
+            points = open_frame(values, labels, columns, missing, summary_rows).select_points()
         else:
             points = Points.from_fields(*_convert_array(values, labels, columns), missing=missing)
         vars(self).update(vars(points))
@@ -118,7 +120,6 @@ class Points(Displayable):
         values: np.ndarray,
         labels: tuple[str, ...],
         columns: tuple[str, ...],
-        *,
         missing: str = "refuse",
         summary_indices: Sequence[int] = (),
         **fields: Any,

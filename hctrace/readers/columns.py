@@ -2,14 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import cached_property
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from hctrace.data.arrays import deduplicate_names
-from hctrace.readers.numerals import find_boolean_words, is_empty, is_number, parse_numbers
+from hctrace.errors import InputError
+from hctrace.formatting.names import format_names
+from hctrace.readers import numerals
+from hctrace.readers.body import Body
 
 ID_HEADING = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*)|.*[a-z]I[Dd]")
 INDEX_HEADING = re.compile(r"(?i)|#|rownames|unnamed: 0(\.\d)?")
@@ -22,6 +27,8 @@ AFFIXED_NUMBER = re.compile(
     r"""(?xi) (?: [^\w\s]{0,2} | [^\x00-\x7f] ) \s* \d+ (?:[.,]\d+)* \s* [^\d\s]* (?:(?<=m)[23])?
     | [^\d\s]{1,3} \s* \d+ [.,] \d+ | \#[A-Z/0]+[!?] | Err:\d+"""
 )
+DIAGONAL_MARKS = frozenset("xX×*")
+EXPORT_ADVICE = " If a program printed this table, export it as a CSV file instead."
 MAX_DISTINCT_CELLS = 200  # The role depends on this many of the most common cells.
 
 
@@ -70,9 +77,24 @@ class Column:
         return not (self.numbers > np.floor(self.numbers)).any()
 
     @property
+    def is_distinct(self) -> bool:
+        """Whether the cells are distinct names or integers."""
+        return self.is_integer and len(set(self.texts) - {""}) == len(self.cells)
+
+    @property
     def is_key(self) -> bool:
         """Whether the cells are distinct integers."""
-        return self.is_integer and np.isfinite(np.unique(self.numbers)).sum() == len(self.cells)
+        return self.is_integer and np.isfinite(np.unique(self.numbers)).sum() == len(self.cells) > 0
+
+    @property
+    def is_counter(self) -> bool:
+        """Whether the cells are consecutive integers, in any order."""
+        return self.is_key and np.ptp(self.numbers) == len(self.cells) - 1
+
+    @property
+    def is_increasing(self) -> bool:
+        """Whether each number is above the one before it."""
+        return bool((np.diff(self.numbers) > 0).all())
 
     @property
     def is_feature(self) -> bool:
@@ -82,25 +104,23 @@ class Column:
     @cached_property
     def role(self) -> Role:
         """What the heading and the cells show that the column holds."""
-        counts = {cell: count for cell, count in self._cell_counts.items() if not is_empty(cell)}
-        if find_boolean_words(self._cell_counts) if self.has_text_cells else False:
+        counts = {cell: n for cell, n in self._cell_counts.items() if not numerals.is_empty(cell)}
+        if counts and numerals.find_boolean_words(self._cell_counts):
             return Role.BOOLEAN
-        if not counts if self.has_text_cells else np.isnan(self.cells).all():
+        if not counts and not self.has_numbers:
             return Role.EMPTY
         if ID_HEADING.fullmatch(self.heading) and self.is_integer:
             return Role.IDENTIFIER
-        numeric = [cell for cell in counts if is_number(cell) or AFFIXED_NUMBER.fullmatch(cell)]
+        numeric = (c for c in counts if numerals.is_number(c) or AFFIXED_NUMBER.fullmatch(c))
         if 2 * sum(counts[cell] for cell in numeric) < sum(counts.values()):
             return Role.TEXT
         if CLUSTER_HEADING.fullmatch(self.heading) and self.is_integer:
             return Role.CLUSTERS
         if INDEX_HEADING.fullmatch(self.heading) and self.is_key:
             return Role.ROW_NUMBERS
-        if len(set(map(len, counts))) == 1 and re.fullmatch(
-            r"0\d\d+", min(filter(None, self.texts))
-        ):
-            return Role.CODE
-        return Role.NUMERIC
+        is_fixed_width = len(set(map(len, counts))) == 1
+        is_code = is_fixed_width and re.fullmatch(r"0\d\d+", min(filter(None, self.texts)))
+        return Role.CODE if is_code else Role.NUMERIC
 
     @cached_property
     def _cell_counts(self) -> dict[str, int]:
@@ -111,12 +131,22 @@ class Column:
         """Return the cells as numbers, and the indices of those that are neither one nor empty."""
         if not self.has_text_cells:
             return self.cells.astype(float, copy=False), []
-        if words := find_boolean_words(self._cell_counts):
-            values = np.array([words.get(text.lower(), np.nan) for text in self.texts])
-            return values, [
-                i for i in np.flatnonzero(np.isnan(values)) if not is_empty(self.texts[i])
-            ]
-        return parse_numbers(self.cells.tolist(), decimal_marks)
+        if not (words := numerals.find_boolean_words(self._cell_counts)):
+            return numerals.parse_numbers(self.cells.tolist(), decimal_marks)
+        texts = list(map(str.lower, self.texts))
+        others = [
+            i for i, text in enumerate(texts) if not (text in words or numerals.is_empty(text))
+        ]
+        return np.array([words.get(text, np.nan) for text in texts]), others
+
+    def convert_cells(self, decimal_mark: str) -> np.ndarray:
+        """Return the cells as numbers if they are all measurements or classes, or else as text."""
+        if self.role in (Role.NUMERIC, Role.CLUSTERS, Role.CATEGORICAL) or not self.has_text_cells:
+            numbers, text_rows = self.parse_cells(decimal_mark)
+            if not text_rows:
+                is_integer = self.is_integer and (np.abs(numbers) < 2**53).all()
+                return numbers.astype(int if is_integer else float)
+        return np.array(self.texts, dtype=object)
 
 
 def name_columns(columns: Iterable[Column]) -> dict[str, Column]:
@@ -124,3 +154,40 @@ def name_columns(columns: Iterable[Column]) -> dict[str, Column]:
     columns = list(columns)
     headings = (column.heading or f"column {j}" for j, column in enumerate(columns, 1))
     return dict(zip(deduplicate_names(headings), columns, strict=True))
+
+
+def parse_columns(
+    columns: dict[str, Column], row_names: Sequence[str], body: Body | None, is_table: bool = False
+) -> tuple[np.ndarray, str]:
+    """Return `columns` as a matrix, and their decimal mark. Raise for a cell that is no number."""
+    mark = body and body.decimal_mark
+    text_columns = (column.cells for column in columns.values() if column.has_text_cells)
+    separator = body.cells.separator if body else ","
+    mark = mark or numerals.infer_decimal_mark(text_columns, separator) or "."
+    parsed = {name: column.parse_cells(mark) for name, column in columns.items()}
+    values = np.array([numbers for numbers, _ in parsed.values()]).T
+    for name, (numbers, text_rows) in parsed.items():
+        if not columns[name].has_text_cells:
+            continue
+        texts = columns[name].texts
+        rows = [row for row in text_rows if not (is_table and texts[row] in DIAGONAL_MARKS)]
+        problem = "which is not a number"
+        is_percent = np.array(["%" in text for text in texts])
+        if not rows and np.nan_to_num(numbers[~is_percent]).any():
+            rows = np.flatnonzero(is_percent).tolist()
+            problem = "but other cells have no %"
+        if not rows:
+            continue
+        suggestions: list[Any] = []
+        if body and body.cells.may_be_misdecoded and not texts[rows[0]].isascii():
+            suggestions.append({"encoding": "cp1252"})
+        is_valueless = np.isnan(values).all(axis=1)  # As a row of units is.
+        if body and is_valueless[rows[0]] and not is_valueless.all():
+            if body.header_index is None and rows[0]:  # It may be the header, under a title.
+                suggestions.append(body.cells.suggest_skipping(body.indices[: rows[0]]))
+            suggestions.append(body.cells.suggest_skipping(compress(body.indices, is_valueless)))
+        if not is_table and (others := [n for n in columns if n != name and not parsed[n][1]]):
+            suggestions.append({"columns": others})
+        cell = f'Row "{row_names[rows[0]]}", column "{name}" holds {format_names([texts[rows[0]]])}'
+        raise InputError(f"{cell}, {problem}.{EXPORT_ADVICE if is_table else ''}", suggestions)
+    return values, mark

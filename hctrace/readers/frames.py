@@ -10,22 +10,15 @@ import numpy as np
 lazy import pandas as pd
 
 from hctrace.data.arrays import deduplicate_names, is_frame, is_ragged, to_float_array
-from hctrace.data.points import Labels, Points, SourceRows
+from hctrace.data.points import Points, SourceRows
 from hctrace.errors import InputError, format_arguments
 from hctrace.readers.kinds import detect_table_kinds
 lazy from hctrace.readers.columns import Column, Role, name_columns
-lazy from hctrace.readers.features import Dataset, select_points
+lazy from hctrace.readers.features import Dataset
 lazy from hctrace.readers.grids import align_columns
 lazy from hctrace.readers.numerals import NumericCell
 
 BLANK_HEADINGS = ("", "Unnamed: 0")  # Of an index column, as polars and pandas read it.
-
-
-def read_frame(
-    frame: Any, labels: Labels, columns: object, missing: str, summary_rows: str
-) -> Points:
-    """Return the points in a frame or series. An index other than the default gives the labels."""
-    return select_points(_convert_frame(frame), labels, columns, missing, summary_rows)
 
 
 def infer_points(data: Any) -> Points:
@@ -36,12 +29,12 @@ def infer_points(data: Any) -> Points:
             if getattr(array, "ndim", None) == 2:
                 _reject_table(array)
             return Points(array)
-        dataset = _convert_frame(data)
+        dataset = open_frame(data)
         if features := {name: c.numbers for name, c in dataset.table.items() if c.is_feature}:
             texts = (column.texts for column in dataset.table.values() if column.role == Role.TEXT)
             row_names = dataset.index_labels or next(texts, ())
             _reject_table(np.array(list(features.values())).T, row_names, list(features))
-        return select_points(dataset, None, None, "refuse", "refuse")
+        return dataset.select_points()
     except InputError as error:
         if not error.suggestions:
             raise
@@ -60,8 +53,8 @@ def _reject_table(values: np.ndarray, *names: Sequence[str]) -> None:
         )
 
 
-def _convert_frame(frame: Any) -> Dataset:
-    """Return the columns of a pandas or polars frame or series."""
+def open_frame(frame: Any, *choices: Any) -> Dataset:
+    """Return the columns of a pandas or polars frame or series, with the arguments of `Points`."""
     if not hasattr(frame, "iloc"):  # polars, whose to_pandas() would need pyarrow.
         frame = frame.to_frame() if hasattr(frame, "to_frame") else frame.lazy().collect()
         frame = pd.DataFrame(frame.to_dict(as_series=False))
@@ -71,17 +64,14 @@ def _convert_frame(frame: Any) -> Dataset:
         raise InputError("The data is empty. Give at least two rows of numbers.")
     table = name_columns(Column(name, _convert_series(cells)) for name, cells in frame.items())
     for column, dtype in zip(table.values(), frame.dtypes, strict=True):
-        if isinstance(dtype, pd.CategoricalDtype) and not dtype.ordered:
-            column.role = Role.CATEGORICAL if column.role == Role.NUMERIC else column.role
+        if dtype.name == "category" and not dtype.ordered and column.role == Role.NUMERIC:
+            column.role = Role.CATEGORICAL
     index = frame.index
     is_named = index.name is not None or index.dtype.kind not in "iu"
     is_default = not is_named and index.equals(pd.RangeIndex(len(index)))
-    return Dataset(
-        table,
-        SourceRows(frame.copy(), np.arange(len(frame))),
-        index_labels=() if is_default else list(map(str, index)),
-        has_named_index=is_named,
-    )
+    labels = () if is_default else list(map(str, index))
+    rows = SourceRows(frame.copy(), np.arange(len(frame)))
+    return Dataset(table, rows, *choices, index_labels=labels, has_named_index=is_named)
 
 
 def _convert_series(series: pd.Series) -> np.ndarray:

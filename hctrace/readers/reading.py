@@ -4,16 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from hctrace.data.points import Labels, Points
+import numpy as np
+
+from hctrace.data.points import Labels, Points, SourceRows
 from hctrace.data.table import DistanceTable, ProximityTable, SimilarityTable
 from hctrace.errors import InputError
-from hctrace.readers.body import read_body
+from hctrace.readers.body import Body, read_body
 from hctrace.readers.cells import LineNumbers, Source, read_cells
-from hctrace.readers.features import Dataset, select_points
-from hctrace.readers.kinds import DataKindError
-from hctrace.readers.point_files import find_point_columns, get_source_rows, validate_rows
-from hctrace.readers.table_files import detect_table, read_table
+from hctrace.readers.features import Dataset
+from hctrace.readers.point_files import find_point_columns
+from hctrace.readers.tables import detect_table, read_table
 from hctrace.validation import MAX_POINTS
+
+POINT_CHOICES = ("labels", "columns", "missing", "summary_rows")
 
 
 def read_points(
@@ -70,24 +73,31 @@ def read_points(
     >>> points.labels, points.values.tolist()
     (('Oak', 'Elm'), [[2.5], [4.0]])
     """
-    body = read_body(read_cells(source, separator, encoding, sheet, skip_lines), header, decimal)
-    description, kinds = detect_table(body, header) if columns is None else ("", ())
-    if kinds:
-        names = []
+    return open_points(**locals()).select_points()
+
+
+def open_points(source: Source, **options: Any) -> Dataset:
+    """Parse a file for `read_points`, whose `options` it takes, without selecting its points."""
+    body = _open_body(source, options)
+    header, labels = options.get("header"), options.get("labels")
+    if options.get("columns") is None and (error := detect_table(body, header)):
         with suppress(InputError):  # A ragged triangle has no columns to suggest.
             table = find_point_columns(body, header)[0]
-            names = [name for name in table if table[name].is_feature and name != labels]
-        message = f"The file looks like a {description} {' or '.join(kinds)}."
-        raise DataKindError(message, [{"columns": names}] if names else [], kinds)
-    table, body = find_point_columns(body, header, labels)
-    validate_rows(body, table)
-    notes = body.describe_reading(body.header_index)
-    if body.header_index is None:
-        notes += ("There is no header: the first row is data.",)
-    if summary_rows == "refuse" and skip_lines is not None and not body.cells.skipped_lines:
-        summary_rows = "keep"
-    dataset = Dataset(table, get_source_rows(body), notes, body)
-    return select_points(dataset, labels, columns, missing, summary_rows)
+            if names := [name for name in table if table[name].is_feature and name != labels]:
+                error.suggestions = ({"columns": names},)
+        raise error
+    table, body = find_point_columns(body, header)
+    cells = body.cells
+    rows: Any = [(cells.sheet_rows or cells.lines)[index] for index in body.indices]
+    source_rows = SourceRows(rows, np.arange(len(rows)), cells.separator, body.header)
+    if isinstance(labels, str) and labels in table and not table[labels].is_integer:
+        typed = source_rows.to_frame().iloc[:, list(table).index(labels)]  # 1.10 is not 1.1.
+        table[labels].texts = list(map(str.strip, typed))
+    choices = {name: options[name] for name in POINT_CHOICES if name in options}
+    keeps_every_line = options.get("skip_lines") is not None and not cells.skipped_lines
+    if keeps_every_line and choices.get("summary_rows", "refuse") == "refuse":
+        choices["summary_rows"] = "keep"
+    return Dataset(table, source_rows, body=body, **choices)
 
 
 def read_distances(
@@ -134,9 +144,8 @@ def read_distances(
     >>> hctrace.read_distances(b"Oak,Elm,2\\nOak,Ash,6\\nElm,Ash,5")["Ash", "Oak"]
     6.0
     """
-    body = read_body(read_cells(source, separator, encoding, sheet, skip_lines), header, decimal)
-    options = {"asymmetry": asymmetry, "diagonal": diagonal, "max_points": max_points}
-    return read_table(DistanceTable, body, header, labels, value_column, **options)
+    options = locals()
+    return read_table(DistanceTable, _open_body(source, options), options)
 
 
 def read_similarities(
@@ -183,9 +192,8 @@ def read_similarities(
     >>> hctrace.read_similarities(b"tea,1\\ncocoa,0.8,1\\nsoda,0.1,0.2,1")["tea", "cocoa"]
     0.8
     """
-    body = read_body(read_cells(source, separator, encoding, sheet, skip_lines), header, decimal)
-    options = {"asymmetry": asymmetry, "diagonal": diagonal, "max_points": max_points}
-    return read_table(SimilarityTable, body, header, labels, value_column, **options)
+    options = locals()
+    return read_table(SimilarityTable, _open_body(source, options), options)
 
 
 READERS: Mapping[str, Callable[..., Points | ProximityTable]] = {
@@ -197,7 +205,10 @@ READERS: Mapping[str, Callable[..., Points | ProximityTable]] = {
 
 def list_columns(source: Source, **options: Any) -> dict[str, bool]:
     """Return whether each column could be a feature, given the `options` of `read_points`."""
+    return open_points(source, **options | {"columns": ()}).list_columns()
+
+
+def _open_body(source: Source, options: Mapping[str, Any]) -> Body:
+    """Read and parse `source` under the options that every reader takes."""
     cells = read_cells(source, *map(options.get, ("separator", "encoding", "sheet", "skip_lines")))
-    body = read_body(cells, options.get("header"), options.get("decimal"))
-    table = find_point_columns(body, options.get("header"))[0]
-    return {name: table[name].is_feature and name != options.get("labels") for name in table}
+    return read_body(cells, options.get("header"), options.get("decimal"))

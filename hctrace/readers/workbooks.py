@@ -22,6 +22,7 @@ MAX_UNZIPPED_BYTES = 150_000_000
 XLSX_CELL = re.compile(
     rb"""(?s)<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)(\d+)["'][^<>]*(?<!/)>(?!</).*?(?:[/:]c>|\Z)"""
 )
+XLSX_INTEGER = re.compile(rb'<c (r="\w+") s="(\d+)"(?: t="n")?><v>(\d+)</v>')
 
 
 def read_workbook(content: bytes, sheet: str | None) -> tuple[Sheets, tuple[str, ...]]:
@@ -84,11 +85,26 @@ def _crop_archive(content: bytes) -> tuple[bytes, list[str]]:
     if "content.xml" in archive.namelist():
         _validate_ods_sheets(archive)
         return content, strays
+    parts = {n: archive.read(n) for n in archive.namelist() if n.endswith((".xml", ".rels"))}
+    digit_counts = _find_zero_formats(ET.fromstring(parts.get("xl/styles.xml", b"<none/>")))
+
+    def pad_integer(match: re.Match[bytes]) -> bytes:
+        if not (digit_count := digit_counts.get(int(match[2]))):
+            return match[0]
+        return b'<c %s t="str"><v>%s</v>' % (match[1], match[3].zfill(digit_count))
+
     with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
-        for name in archive.namelist():
-            if name.endswith((".xml", ".rels")):
-                copy.writestr(name, _remove_stray_cells(archive.read(name), strays))
+        for name, xml in parts.items():
+            padded = XLSX_INTEGER.sub(pad_integer, xml) if digit_counts else xml
+            copy.writestr(name, _remove_stray_cells(padded, strays))
     return file.getvalue(), strays
+
+
+def _find_zero_formats(styles: ET.Element) -> dict[int, int]:
+    """Return the digit count of each cell style, such as 00000, that shows 123 as 00123."""
+    codes = {e.get("numFmtId"): e.get("formatCode", "") for e in styles.iterfind(".//{*}numFmt")}
+    used = [codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/*")]
+    return {index: len(code) for index, code in enumerate(used) if re.fullmatch("00+", code)}
 
 
 def _remove_stray_cells(xml: bytes, strays: list[str]) -> bytes:

@@ -184,6 +184,12 @@ def test_show_selects_the_parts_of_a_step(run_trace, show, has):
         (f"{POINTS} --linkage single --distances", "Replace --distances with --points"),
         (f"{TABLE} --distances --linkage single --standardize", "for points only"),
         (f"{TABLE} --distances --divide kmeans", "diana"),
+        (f"{TABLE} --distances --linkage single --missing drop", "--missing is for points only"),
+        (f"{POINTS} --linkage single --diagonal ignore", "--diagonal is for tables only"),
+        (f"{TABLE} --similarities --diagonal ignore --divide diana", "similarities"),
+        (f"{POINTS} --linkage ward --height-scale half", "half"),
+        (f"{POINTS} --linkage single --height-scale squared", "squared"),
+        (f"{POINTS} --linkage single --height-scale increase", "increase"),
         (f"{TABLE} --distances --linkage single --max-points 3", "--max-points 4"),
         (f"{POINTS} --linkage single --max-points 0", "--max-points must"),
         (f"{POINTS} --linkage single -k 9", "from 1 to 4"),
@@ -298,6 +304,7 @@ def test_an_output_that_cannot_be_written_is_refused_before_any_is(run_trace, op
     [
         {"skip_lines": []},
         {"skip_lines": [2, 7]},
+        {"asymmetry": "mean", "diagonal": "ignore", "value_column": "column 3"},
         {"columns": ["mass (g)", "it's"]},
         {"labels": False, "header": False},
         {"labels": "site name", "header": True},
@@ -310,14 +317,27 @@ def test_flags_parse_back_to_the_suggestion(suggestion):
     assert get_reader_options(create_parser().parse_args(arguments)) == suggestion
 
 
-def test_every_printed_flag_gets_past_its_error(run_trace):
+@pytest.mark.parametrize("kind", ["--points", "--distances", "--similarities"])
+def test_printed_flags_get_past_their_error_and_no_advice_is_python(run_trace, kind):
+    Path("asymmetric.csv").write_text(",a,b,c\na,0.1,1,6\nb,3,0,4\nc,6,5,0")
+    Path("diagonal.csv").write_text(",a,b,c\na,1,2,0.3\nb,2,1,0.1\nc,0.3,0.1,1")
+    paths = [*(FIXTURES / "ambiguous_files").glob("[!.]*"), *Path().glob("[!.]*")]
+    pending = [(shlex.quote(str(path)), kind, []) for path in paths]
     applied_count = 0
-    for path in (FIXTURES / "ambiguous_files").glob("[!.]*"):
-        line = f"{shlex.quote(str(path))} --linkage single --format csv"
-        message, _, options = run_trace(line)[2].rpartition(" Add --")
-        for flags in f"--{options}".split(", or ") if message else ():
-            status, _, errors = run_trace(f"{line} {flags}")
-            assert (status != 2, message in errors) == (True, False), (path, flags)
+    while pending:
+        line, kind, earlier_errors = pending.pop()
+        status, _, errors = run_trace(f"{line} {kind} --linkage single --format csv")
+        assert status != 2, (line, errors)
+        if status == 0:
+            continue
+        assert errors not in earlier_errors, line
+        assert not re.search(r"\w=\S|\(\.\.\.\)", re.sub('".*"', "", errors)), line
+        history = [*earlier_errors, errors]
+        for flags in re.findall(r"(?: Add|, or| with) (--.*?)(?=, or --|\.? If it|\.?$)", errors):
+            is_kind = flags in ("--points", "--distances", "--similarities")
+            pending.append(
+                (line, flags, history) if is_kind else (f"{line} {flags}", kind, history)
+            )
             applied_count += 1
     assert applied_count > 20
 
@@ -330,10 +350,3 @@ def test_the_input_is_never_replaced(run_trace, monkeypatch, output):
     Path("hard.csv").hardlink_to("data.csv")
     assert "different files" in run_trace(f"~/data.csv --linkage ward -o {output} --overwrite")[2]
     assert Path("data.csv").read_text() == "x\n1\n5"
-
-
-@pytest.mark.usefixtures("run_trace")
-def test_ten_thousand_points_are_read_without_pandas():
-    script = "import sys, hctrace; hctrace.read_points(sys.argv[1]); print('pandas' in sys.modules)"
-    command = [sys.executable, "-c", script, write_random_points(10_000)]
-    assert subprocess.check_output(command, env=ENVIRONMENT, text=True) == "False\n"

@@ -1,5 +1,8 @@
 """Distance and similarity tables: layouts, validation and look-up."""
 
+import os
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -143,6 +146,41 @@ def test_validation_does_not_copy_the_table_twice():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.12 * square.nbytes
+
+
+def test_suggestions_average_two_directions_and_ignore_the_diagonal():
+    values = [[0.1, 1, 7], [9, 0.2, 5], [7, 5, 0]]
+    with pytest.raises(InputError, match="diagonal='ignore'"):
+        DistanceTable(values)
+    with pytest.raises(InputError, match="asymmetry='mean'"):
+        DistanceTable(values, diagonal="ignore")
+    table = DistanceTable(values, diagonal="ignore", asymmetry="mean")
+    assert table.condensed().tolist() == [5, 7, 5]
+    assert len(table.notes) == 2
+    with pytest.raises(InputError, match="is -1. A distance cannot be negative"):
+        DistanceTable([[0, -1], [3, 0]], asymmetry="mean")
+    edge = [[5], [1, 5], [2, 3, 5]]
+    assert [len(SimilarityTable(edge, diagonal=d)) for d in ("ignore", "absent")] == [3, 4]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
+@pytest.mark.parametrize("class_name", ["DistanceTable", "SimilarityTable"])
+def test_table_whose_trace_cannot_fit_in_two_gigabytes_is_refused(class_name):
+    script = (
+        "import resource; resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))\n"
+        f"import numpy, hctrace; hctrace.{class_name}(numpy.broadcast_to(1.0, (11_000, 11_000)))"
+    )
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-c", script]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert "InputError: A table of 11,000 objects and its trace need 1.9 GB" in result.stderr
+
+
+def test_table_is_refused_over_the_memory_limit_of_a_container(tmp_path, monkeypatch):
+    (limit_path := tmp_path / "memory.max").write_text(f"{2**31}\n")
+    monkeypatch.setattr("hctrace.data.table.CONTAINER_MEMORY_LIMIT", limit_path)
+    with pytest.raises(InputError, match="more than is available"):
+        DistanceTable(np.broadcast_to(1.0, (11_000, 11_000)))
 
 
 def test_a_table_is_immutable():

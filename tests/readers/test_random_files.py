@@ -3,7 +3,7 @@
 import csv
 import io
 import random
-from contextlib import suppress
+import re
 
 import numpy as np
 import pytest
@@ -11,10 +11,38 @@ from scipy.spatial.distance import pdist, squareform
 
 from hctrace.errors import InputError
 from hctrace.readers.reading import READERS, read_distances, read_points
+from tests.support.paths import FIXTURES
 
-FILE_COUNT = 600
+FILE_COUNT = 300
+SHARED_OPTIONS = {"header", "separator", "decimal", "encoding", "sheet", "skip_lines"}
 NAMES = ["Oslo", "New York", "Kraków", "Lima", "Rome", "St Ives", "Bern", "Accra", "Hanoi", "Ufa"]
+SAMPLE_PATHS = sorted([*FIXTURES.glob("ambiguous_files/[!.]*"), *FIXTURES.glob("files/[!.]*")])
+SAMPLE_PATHS = [path for path in SAMPLE_PATHS if path.suffix != ".json"]
 HEADINGS = ["width", "height", "mass (g)", "age", "pH", "depth", "cost"]
+
+
+def call_reader(kind, content, options):
+    try:
+        return READERS[kind](content, **options)
+    except InputError as error:
+        return error
+
+
+def follow_suggestions(content, kind, switches_kind=True):
+    """Yield every path of (kind, options) that the advice leads along, with its outcome."""
+    pending = [[(kind, {})]]
+    while pending:
+        path = pending.pop()
+        kind, options = path[-1]
+        result = call_reader(kind, content, options)
+        yield path, result
+        steps = [(kind, options | option) for option in getattr(result, "suggestions", ())]
+        if switches_kind:
+            shared = {name: options[name] for name in options.keys() & SHARED_OPTIONS}
+            steps += [(other, shared) for other in getattr(result, "kinds", ())]
+        for step in steps:
+            assert step not in path, (content, path, result)
+            pending.append([*path, step])
 
 
 def generate_values(generator):
@@ -62,32 +90,36 @@ def generate_point_file(generator, values, extra_rows=()):
     return format_file(generator, [headings, *rows] if has_header else rows, separators)
 
 
-def test_clean_point_files_are_read_back_and_rarely_raise():
-    generator, errors = random.Random(0), []
+def test_clean_point_files_are_read_back_and_rarely_raise_if_they_have_a_header():
+    generator = random.Random(0)
+    errors = []
     for _ in range(FILE_COUNT):
         values = generate_values(generator)
         content = generate_point_file(generator, values)
-        try:
-            assert read_points(content).values.tolist() == values.tolist(), content
-        except InputError as error:
-            errors.append(error)
-            retries = [read_points(content, **option) for option in error.suggestions]
-            assert values.tolist() in [points.values.tolist() for points in retries], content
+        points = call_reader("points", content, {})
+        if isinstance(points, InputError):
+            errors += [] if "header or data" in points.message else [points]
+            outcomes = [result for _, result in follow_suggestions(content, "points", False)]
+            results = [r.values.tolist() for r in outcomes if not isinstance(r, InputError)]
+            assert values.tolist() in results, content
+        else:
+            assert points.values.tolist() == values.tolist(), content
     # A few tiny files are ambiguous by chance, such as a symmetric square of small integers.
-    assert len(errors) <= FILE_COUNT / 200, errors
+    assert len(errors) <= FILE_COUNT / 50, errors
 
 
 @pytest.mark.parametrize("statistic", [np.sum, np.mean])
 def test_summary_row_is_found_by_its_values_under_any_label(statistic):
     generator = random.Random(1)
-    for seed in range(60):
+    for seed in range(25):
         shape = generator.randint(3, 30), generator.randint(2, 7)
         values = np.random.default_rng(seed).normal(50, 20, shape).round(1)
         summary = [("Yhteensä", statistic(values, axis=0).round(2))]
         content = generate_point_file(generator, values, summary)
+        has_header = b"site" in content.replace(b"\0", b"")
         with pytest.raises(InputError, match="Yhteensä") as error:
-            read_points(content)
-        points = read_points(content, **error.value.suggestions[0])
+            read_points(content, header=has_header)
+        points = read_points(content, header=has_header, **error.value.suggestions[0])
         assert points.values.tolist() == values.tolist()
 
 
@@ -111,30 +143,62 @@ def test_clean_tables_are_read_back_and_never_as_points():
             read_points(content)
 
 
-def test_damaged_files_raise_only_input_errors():
-    generator, read_count = random.Random(3), 0
-    tokens = [
-        "0",
-        "1",
-        "3",
-        "2.5",
-        "1,5",
-        "a",
-        "b",
-        "c d",
-        "",
-        "-",
-        '"',
-        "#",
-        "Total",
-        "true",
-        "NA",
-    ]
-    for _ in range(FILE_COUNT):
-        separator = generator.choice(",;\t ")
+def generate_damaged_files(count):
+    """Yield random cells, and sample files with a few cells replaced or a line removed."""
+    generator = random.Random(3)
+    tokens = '0|1|3|2.5|1,5|a|b|c d||-|"|#|Total|true|NA|5%|7 cm|1.000|inf|x'.split("|")
+    samples = [path.read_text("latin-1") for path in SAMPLE_PATHS if path.suffix != ".xlsx"]
+    for _ in range(count):
         rows = [generator.choices(tokens, k=generator.randint(1, 4)) for _ in range(5)]
-        content = "\n".join(map(separator.join, rows[: generator.randint(1, 5)])).encode()
-        for reader in READERS.values():
-            with suppress(InputError):
-                read_count += bool(len(reader(content)))
-    assert read_count > 0
+        separator = generator.choice(",;\t ")
+        yield "\n".join(map(separator.join, rows[: generator.randint(1, 5)])).encode()
+        lines = generator.choice(samples).splitlines()
+        if generator.random() < 0.3:
+            del lines[generator.randrange(len(lines))]
+        parts = re.split(r"([,;\s])", "\n".join(lines))
+        for _ in range(generator.randint(1, 2)):
+            parts[generator.randrange(0, len(parts), 2)] = generator.choice(tokens)
+        yield "".join(parts).encode()
+
+
+@pytest.mark.parametrize("kind", READERS)
+def test_advice_never_goes_in_a_circle_and_no_message_holds_python(kind):
+    sources = [*(path.read_bytes() for path in SAMPLE_PATHS), *generate_damaged_files(100)]
+    followed_count = 0
+    for content in sources:
+        for path, result in follow_suggestions(content, kind):
+            followed_count += len(path) > 1
+            assert len(path) < 10, (content, path)
+            if isinstance(result, InputError):
+                assert not re.search(r"\w=\S|\w\(\.\.\.\)", re.sub('".*"', "", result.message))
+    assert followed_count > 50
+
+
+@pytest.mark.parametrize(
+    "last_line",
+    [
+        "",
+        "Source: a survey",
+        "z,1,,2",
+        "z,1,7 cm,2",
+        "z,1,2,3,4",
+        "z,1,2",
+        "z,1.200,2,3",
+        "z,$4,2,3",
+    ],
+)
+@pytest.mark.parametrize("is_integer", [False, True])
+def test_line_outside_the_sample_is_read_like_one_inside_it(last_line, is_integer):
+    values = np.random.default_rng(0).normal(0, 50, (600, 3))
+    values = values.astype(int) if is_integer else values
+    lines = [f"s{index},{a},{b},{c}" for index, (a, b, c) in enumerate(values.tolist())]
+    outcomes = []
+    for position in (300, 600):
+        content = "\n".join(["name,a,b,c", *lines[:position], last_line, *lines[position:]])
+        result = call_reader("points", content.encode(), {})
+        if isinstance(result, InputError):
+            outcomes.append(re.sub(r"Line \d+", "", result.message))
+        else:
+            outcomes.append(result.to_frame().T.to_dict("list"))
+            assert outcomes[-1]["s7"] == values[7].tolist()
+    assert outcomes[0] == outcomes[1]

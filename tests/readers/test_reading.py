@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import linkage
 
 from hctrace.errors import InputError
 from hctrace.readers import reading
-from hctrace.readers.reading import list_columns, read_distances, read_points
+from hctrace.readers.reading import open_points, read_distances, read_points
 from tests.support.paths import FIXTURES
 
 CASE_DIRECTORY = FIXTURES / "ambiguous_files"
@@ -24,12 +24,23 @@ EUROPEAN = (
 )
 SAMPLE = "n,x,y\nA,1.2,3.4\nB,2.5,1.1\nC,4.1,7.7\nD,3.3,2.0\n"
 SAMPLE_VALUES = [[1.2, 3.4], [2.5, 1.1], [4.1, 7.7], [3.3, 2]]
+SQUARE_CORNERS = [[0, 0], [0, 10], [10, 0], [10, 10]]
 # The content, a part of the message, the suggestion to take, and the values that result.
 AMBIGUOUS_FILES = [
+    ("salt,0.5,5,50\nkelp,3,1,2\ncress,2,8,1", "header", {"header": True}, [[3, 1, 2], [2, 8, 1]]),
+    ("mix,100,10,1\nkelp,3,1,2\ncress,2,8,1", "header", {"header": True}, [[3, 1, 2], [2, 8, 1]]),
+    ("a,1,2\nb,4,3", "header", {"header": False}, [[1, 2], [4, 3]]),
+    ("n,2021,2019\na,4,3\nb,1,2", "header", {"header": True}, [[4, 3], [1, 2]]),
+    ("x,y\n0,0\n0,10\n10,0\n10,10\n5,5", "mean", {"skip_lines": [6]}, SQUARE_CORNERS),
+    ("n,p,h\na,~4,1\nb,~6,2", 'holds "~4"', {"columns": ["h"]}, [[1], [2]]),
+    ("n,p,h\na,Rp4.5,1\nb,Bs6.5,2", 'holds "Bs6.5"', {"columns": ["h"]}, [[1], [2]]),
+    ("n,p,h\na,40m2,1\nb,65m2,2", 'holds "40m2"', {"columns": ["h"]}, [[1], [2]]),
+    ("n,p,h\na,3 yrs,1\nb,12yrs,2", 'holds "3 yrs"', {"columns": ["h"]}, [[1], [2]]),
+    ("w\th\n1.250\t1\n2.500\t2", "thousands", {"decimal": ","}, [[1250, 1], [2500, 2]]),
     (SAMPLE + "Total,11.1,4.0", "equals the sum", {"skip_lines": [6]}, SAMPLE_VALUES),
-    (SAMPLE + "SD,1.23,2.92", "deviation", {"skip_lines": [6]}, SAMPLE_VALUES),
+    (SAMPLE + "SD,1.23,2.92", "named as", {"skip_lines": [6]}, SAMPLE_VALUES),
     (SAMPLE + "Hajonta,1.24,2.92", "deviation", {"skip_lines": [6]}, SAMPLE_VALUES),
-    (SAMPLE + "EU average,3.1,4.4", "weighted mean", {"skip_lines": [6]}, SAMPLE_VALUES),
+    (SAMPLE + "EU average,3.1,4.4", "named as", {"skip_lines": [6]}, SAMPLE_VALUES),
     (
         SAMPLE.replace("\n", ",,,\n").replace("3.4,,,", "3.4,,,9"),
         "is empty",
@@ -69,15 +80,15 @@ AMBIGUOUS_FILES = [
     (CLEAN + "Total,20.5,26", "sum", {"skip_lines": []}, [*VALUES, [20.5, 26]]),
     (CLEAN + "Total,20.4,", "sum", {"skip_lines": [6]}, VALUES),
     (CLEAN + "Keskiarvo,5.125,6.5\nHajonta,4.64,6.19", "mean", {"skip_lines": [6, 7]}, VALUES),
-    (CLEAN + "Mean,5.1,6.5", "mean", {"skip_lines": [6]}, VALUES),
+    (CLEAN + "Mean,5.1,6.5", "named as", {"skip_lines": [6]}, VALUES),
     (
         "plant,h,m\nrose,12,4\nlily,9,2\niris,21,9\nfern,5,3\nśrednia,11.75,4.5\nodch,6.8,3.11",
-        "deviation",
+        "equals the mean",
         {"skip_lines": [6, 7]},
         [[12, 4], [9, 2], [21, 9], [5, 3]],
     ),
     ("Stamm,0,6,12,24\nWild,1,2,1,4", "header", {"header": True}, [[1, 2, 1, 4]]),
-    (CLEAN + "Min,1,1\nMax,11.5,15", "minimum", {"skip_lines": [6, 7]}, VALUES),
+    (CLEAN + "Min,1,1\nMax,11.5,15", "named as", {"skip_lines": [6, 7]}, VALUES),
     (CLEAN.replace("c,", "Osasumma,3.5,4\nc,"), "sum", {"skip_lines": [4]}, VALUES),
     (
         CLEAN.replace("c,", "Subtotal,3.5,4\nc,") + "Subtotal,17,22\nAll,20.5,26",
@@ -87,8 +98,8 @@ AMBIGUOUS_FILES = [
     ),
     ("w,h\n1,1\n2.5,3\n5.5,7\n11.5,15\n20.5,26", "sum", {"skip_lines": [6]}, VALUES),
     (CLEAN.replace("a,", "unit,[mm],(kg)\na,"), r"\[mm\]", {"skip_lines": [2]}, VALUES),
-    (CLEAN.replace("c,", "name,w,h\nc,"), "Line 4 has no numbers", {"skip_lines": [4]}, VALUES),
-    ("Year,2026\nname,w\na,1\nb,4\nc,9", "no numbers", {"skip_lines": [1]}, [[1], [4], [9]]),
+    (CLEAN.replace("c,", "name,w,h\nc,"), 'holds "w"', {"skip_lines": [4]}, VALUES),
+    ("Year,2026\nname,w\na,1\nb,4\nc,9", 'holds "w"', {"skip_lines": [1]}, [[1], [4], [9]]),
     ("Smith, J,4,2\n" + CLEAN[9:], "Line 1 has 4 cells", {"skip_lines": [1]}, VALUES),
     (CLEAN + "e,1,2,3", "Line 6 has 4 cells", {"skip_lines": [6]}, VALUES),
     ("1\t\t1\n2.5\t3\n5.5\t\t7\n11.5\t\t15", "tabs", {"separator": " "}, VALUES),
@@ -154,23 +165,6 @@ def test_ambiguous_file_raises_with_the_suggestion_that_reads_it(
         read_points(content.encode())
     assert suggestion in error.value.suggestions
     assert read_points(content.encode(), **suggestion).values.tolist() == values
-
-
-@pytest.mark.parametrize("kind", reading.READERS)
-def test_every_suggestion_of_every_error_gets_past_that_error(kind):
-    reader = reading.READERS[kind]
-    paths = [*CASE_DIRECTORY.glob("[!.]*"), *(FIXTURES / "files").glob("[!.]*")]
-    sources = [*paths, *(content.encode() for content, *_ in AMBIGUOUS_FILES)]
-    pending, applied_count = [(source, {}, []) for source in sources], 0
-    while pending:
-        source, options, earlier_messages = pending.pop()
-        result = call_reader(reader, source, options)
-        if isinstance(result, InputError):
-            assert result.message not in earlier_messages, (source, options)
-            messages = [*earlier_messages, result.message]
-            pending += [(source, options | option, messages) for option in result.suggestions]
-            applied_count += len(result.suggestions)
-    assert applied_count > 5
 
 
 def test_skipping_a_line_does_not_hide_a_total():
@@ -268,14 +262,15 @@ def test_boolean_columns_are_ones_and_zeros(pair, header):
     "content",
     [
         "x\n1\n2\n3",
-        "x,y\n1,1\n2,2\n3,3\n6,6",
         "name,x,y\nA,1,2\nB,2,4\nC,3,6\nD,9,1",
-        "x,y\n0,0\n0,10\n10,0\n10,10\n5,5",
-        "x,y\n1.3,2.7\n1.3,9.9\n8.1,2.7\n8.1,9.9\n4.7,6.3",
-        "firm,sales,staff\nEni,77,31\nRepsol,49,24\nTotal,176,107",
+        "x,y\n0,0\n0,10\n5,5\n10,0\n10,10",
+        "state,x,y\nRI,4,8\nSD,3,1\nTX,9,9\nUT,5,2",
+        "acid,lipid\n31,1207\n8,95\n20,640",
+        "item,I1,I2,I3\ni1,1,0,0\ni2,0,1,1\ni3,1,0,1\ni4,1,1,0",
+        "firm,sales,staff\nEni,77,31\nShell,249,24\nTotal,176,107",
         "site,NO,Index,lipid\nOslo,12,310,55\nRome,7,95,41\nLima,31,120,38\nBern,9,88,72",
         "x,y,z\n" + "".join(f"{x},{y},{x * y + 3}\n" for x in range(3) for y in range(3)),
-        "name,math,art\nAnn,71,64\nBob,55,90\nEve,83,58\nMax,83,61",
+        "name,math,art\nAnn,71,64\nBob,55,90\nMax,83,61\nZoe,83,58",
         "n,x,,y\na,1,,5\nb,4,,3",
         "n,share\na,50%\nb,0\nc,25%",
         "name\tw\nBoeing 747\t3\nAirbus 320\t5",
@@ -312,7 +307,7 @@ def test_one_unambiguous_number_settles_the_decimal_mark():
         ("a,b\nx,y\nz,w", {}, "None of the columns"),
         ("w;h\n1,5;2.5\n1;1", {}, "mix decimal"),
         ("w h d\n1 2 3\n4 5\n6 7 9", {}, "Line 3 has 2 cells"),
-        (CLEAN.replace("a,1,1", "a,one,two"), {}, 'Line 2 has no numbers: column "w" holds "one"'),
+        (CLEAN.replace("a,1,1", "a,one,two"), {}, 'Row "a", column "w" holds "one"'),
         ("name w h\nPlot 1 5 2\nPlot 2 3 4", {}, "quotation marks"),
         ("name,w,h\na,1,5,2\nb,2,7,5\nc,3,1,1", {}, "header has 3"),
         ("name,w\nA,1,5\nB,2\nC,9,75", {}, "decimal comma"),
@@ -338,6 +333,26 @@ def test_header_is_not_a_line_number(reader, header):
         reader(b"id,2020,2021\na,1,2\nb,2,3\n", header=header)
 
 
+def test_currency_sign_in_a_legacy_encoding_is_never_left_out():
+    content = "good,cost,kg\nsoap,£2.40,3\nsalt,£0.85,1\nfigs,£6.15,2".encode("cp1252")
+    with pytest.raises(InputError, match='column "cost"') as error:
+        read_points(content, encoding="cp1250")
+    assert error.value.suggestions == ({"columns": ["kg"]},)
+    result = call_reader(read_points, content, {})
+    points = (
+        read_points(content, **result.suggestions[0]) if isinstance(result, InputError) else result
+    )
+    assert points.values.tolist() == [[2.4, 3], [0.85, 1], [6.15, 2]]
+
+
+def test_label_column_keeps_its_text():
+    points = read_points(b"release,w\n1.1,5\n1.10,3\n2.0,8", labels="release")
+    assert points.labels == ("1.1", "1.10", "2.0")
+
+
 def test_columns_are_listed_even_if_a_cell_is_invalid():
     content = CLEAN.replace(",7", ",7 cm").encode()
-    assert list_columns(content, missing="drop") == {"name": False, "w": True, "h": True}
+    dataset = open_points(content, missing="drop")
+    assert dataset.list_columns() == {"name": False, "w": True, "h": True}
+    with pytest.raises(InputError, match="7 cm"):
+        dataset.select_points()

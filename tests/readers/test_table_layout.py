@@ -59,6 +59,10 @@ def test_every_layout_gives_the_same_table(separator, half):
         ("0,1,2,3\n0,2,6,10\n2,0,5,9\n6,5,0,4\n10,9,4,0", tuple("0123")),
         ("   1  2  3\n2  2\n3  6  5\n4 10  9  4", NUMBERS),
         ("2\n6 5\n10 9 4", NUMBERS),
+        (",a,b,c,d\n0,0,2,6,10\n1,2,0,5,9\n2,6,5,0,4\n3,10,9,4,0", tuple("abcd")),
+        ("n,soil,a,b,c,d\na,wet,0\nb,wet,2,0\nc,dry,6,5,0\nd,dry,10,9,4,0", tuple("abcd")),
+        (",,0\na,b,2\na,c,6\nb,c,5\na,d,10\nb,d,9\nc,d,4", tuple("abcd")),
+        ("|**a**|0|\n|**b**|2|0|\n|**c**|6|5|0|\n|**d**|10|9|4|0|", tuple("abcd")),
         ("5 6 7 8\n0\n2 0\n6 5 0\n10 9 4 0", tuple("5678")),
         ("1,0\n2,2,0\n3,6,5,0\n4,10,9,4,0", NUMBERS),
         ("1,0,2,6,10\n2,2,0,5,9\n3,6,5,0,4\n4,10,9,4,0", NUMBERS),
@@ -82,15 +86,43 @@ def test_table_is_read_as_distances_and_refused_as_points(content, labels):
 
 
 @pytest.mark.parametrize("content", [b"1\n2 9\n3 3 7\n4 6 5 9", b"0\n1 .9\n2 .3 .7\n3 .6 .5 .9"])
-def test_triangle_that_may_have_row_numbers_is_refused(content):
+def test_triangle_that_may_have_row_numbers_is_read_either_way(content):
     with pytest.raises(InputError, match="first column counts up") as error:
         read_distances(content)
-    assert len(read_distances(content, **error.value.suggestions[0])) == 5
+    assert [len(read_distances(content, **option)) for option in error.value.suggestions] == [4, 5]
 
 
-@pytest.mark.parametrize("content", [b"1\n2 1\n3 2 1", b"1\n2 2\n3 3 3", b"0\n1 0\n2 9 0\n3 1 7 0"])
-def test_first_column_of_distances_may_count_up(content):
-    assert read_distances(content).values[0].tolist() == [0, 1, 2, 3]
+def test_first_column_may_count_up_if_the_diagonal_is_zero():
+    assert read_distances(b"0\n1 0\n2 9 0\n3 1 7 0").values[0].tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("content", "suggestion"),
+    [
+        (",a,b,c\na,0,1,6\nb,3,0,4.5\nc,6,5.5,0", {"asymmetry": "mean"}),
+        ("a,b,1\nb,a,3\na,c,6\nb,c,5", {"asymmetry": "mean"}),
+        (",a,b,c\na,0.01\nb,2,0.03\nc,6,5,0.02", {"diagonal": "ignore"}),
+        ("999 2 6\n2 999 5\n6 5 999", {"diagonal": "ignore"}),
+        ("a b 2 70\na c 6 71\nb c 5 75", {"value_column": "column 3"}),
+        ("u,v,n,km\na,b,70,2\na,c,71,6\nb,c,75,5", {"value_column": "km"}),
+    ],
+)
+def test_flawed_or_ambiguous_table_offers_the_argument_that_reads_it(content, suggestion):
+    with pytest.raises(InputError, match=next(iter(suggestion))) as error:
+        read_distances(content.encode())
+    assert suggestion in error.value.suggestions
+    assert read_distances(content.encode(), **suggestion).condensed().tolist() == [2, 6, 5]
+
+
+def test_constant_edge_is_a_diagonal_unless_it_is_declared_absent():
+    with pytest.raises(DataKindError, match="diagonal='absent'"):
+        read_distances(b"5\n3 5")
+    assert read_distances(b"5\n3 5", diagonal="absent").condensed().tolist() == [5, 3, 5]
+
+
+def test_triangle_without_a_diagonal_may_be_of_either_kind():
+    with pytest.raises(DataKindError, match="read_distances.* or read_similarities"):
+        read_points(b"0.4\n0.9 0.3\n0.2 0.6 0.8")
 
 
 @pytest.mark.parametrize("heading", ["similarity", "r", "Correlation", "Ähnlichkeit"])
@@ -112,7 +144,8 @@ def test_heading_of_pairs_shows_that_they_are_distances(heading):
         read_similarities(content)
 
 
-def test_pairs_may_be_named_by_numbers():
+def test_pairs_and_triangles_may_be_named_by_numbers():
+    assert read_distances(b"7 8\n8 2\n9 6 5").labels == ("7", "8", "9")
     assert read_distances(b"1,2,2\n1,3,6\n2,3,5").condensed().tolist() == [2, 6, 5]
     table = read_distances(b"1 2 2\n1 3 6\n1 4 10\n2 3 5\n2 4 9\n3 4 4")
     assert (table.values.tolist(), table.labels) == (SQUARE, NUMBERS)
@@ -147,6 +180,7 @@ def test_self_similarity_defaults_to_one(content):
     [
         "0,2,6,10\n2,0,5,9\n6,5,0,4\n10,8,4,0",
         "0,2,6,10\n2,0,5,9\n6,5,1,4\n10,9,4,0",
+        "p .1 2.1 6 9.8\nq 2 .2 5 9\nr 6.2 5.1 .1 4\ns 10 9 4.3 .3",
         ",Red.elm,OAK,Ash\nRed elm,0,3,4\nOak,3.1,0,5\nAsh,4.2,5.5,0",
         ",1,2,3\n1,0,3,4\n2,3.1,0,5\n3,4.2,5.5,0",
         "0,21,62,100\n20,0,55,93\n60,51,0,44\n104,90,41,0",
@@ -167,18 +201,18 @@ def test_flawed_table_is_refused_as_points(content):
         (",a,b,Total\na,0,2,2\nb,2,0,2", '"Total" must name both'),
         (",a,b\na,0,2\nb,2,0\nTotal,2,2", r"skip_lines=\[4\]"),
         (",a,b,c\na,0\nb,2,0\nc,,5,0", '"a" and "c" is missing'),
-        (",a,b,c\na,0\nb,2,0\nc,far,5,0", 'Row "c", entry 1 is "far"'),
+        (",a,b,c\na,0\nb,2,0\nc,far,5,0", 'Row "c", column "1" holds "far"'),
         (",a,b\n,km,km\na,0,2\nb,2,0", "km|no name"),
         (",1,2,3\n1,,2,6\n2,2,,5\n3,6,5,", "header=True"),
         ("5\na\nb 2\nc 6 5", "declares 5"),
-        ("100000\na\nb 2\nc 6 5", "80.0 GB"),
+        ("100000\na\nb 2\nc 6 5", "declares 100000"),
         ("a b 1\na c 2\nb c 3\na b 4", "two different values"),
         ("a b 1\na c 2\nb c 3\na d 4\nb d 2", '"c" and "d" is missing'),
-        ("from,to,km\na,b,far\na,c,2\nb,c,3", 'Row "a b", entry 1 is "far"'),
+        ("from,to,km\na,b,far\na,c,2\nb,c,3", 'Row "a b", column "km" holds "far"'),
         ("from,to,km\na,b,\na,c,2\nb,c,3", '"a" and "b" is missing'),
-        ("a b 1\nb c 2\nc d 3\nd e 4", "4 of the 10 pairs"),
-        (",".join(map("h{}".format, range(60))) + "\n1,2" * 60, "Most entries"),
-        ("no,a,b,c\n1,0,2,6\n2,2,0,5\n3,6,5,0", "must name the same objects"),
+        ("a b 1\nb c 2\nc d 3\nd e 4", "complete list of pairs"),
+        (",".join(map("h{}".format, range(60))) + "\n1,2" * 60, "60 rows of 2 values"),
+        (",a,b,z\na,0,2,6\nb,2,0,5\nc,6,5,0", "must name the same objects"),
         ("#NEXUS\nbegin distances;", "NEXUS"),
         ("  a b\nb 1\nc 2 3\nd 4 5\ne 6 7\n  c d\nb\nc\nd 8\ne 9 1", "CSV"),
         ("name,w,h\na,1,1\nb,2.5,3\nc,5.5,7\nd,11.5,15", "read_points"),

@@ -66,6 +66,21 @@ def test_numeric_cells_ignore_the_decimal_mark_of_text_cells():
     assert read_distances(content).condensed().tolist() == [1.234, 950, 2.5]
 
 
+def test_percentage_has_one_value_in_a_workbook_and_in_text():
+    workbook = create_workbook([["name", "share"], ["a", 0.25], ["b", 0.123]])
+    for cell in workbook.active["B"]:
+        cell.number_format = "0.0%"
+    for content in (save_workbook(workbook), b"name,share\na,25%\nb,12.3 %"):
+        assert read_points(content).values.tolist() == [[0.25], [0.123]]
+
+
+def test_identifier_keeps_the_leading_zeros_that_it_shows():
+    workbook = create_workbook([["id", "w"], [7, 1.5], [123, 2]])
+    for cell in workbook.active["A"]:
+        cell.number_format = "00000"
+    assert read_points(save_workbook(workbook)).labels == ("00007", "00123")
+
+
 def test_table_may_start_anywhere_below_a_title():
     rows = [["Survey"], [], *([None, *row] for row in ROWS)]
     points = read_points(save_workbook(create_workbook(rows)))

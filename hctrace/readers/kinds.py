@@ -26,7 +26,6 @@ class DataKindError(InputError):
     ) -> None:
         super().__init__(message, suggestions)
         self.kinds = kinds
-        self.kind = kinds[0]
 
     def __str__(self) -> str:
         readers = " or ".join(f"read_{kind}(...)" for kind in self.kinds)

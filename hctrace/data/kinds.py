@@ -1,5 +1,0 @@
-"""Moved to hctrace.readers.kinds."""
-
-from hctrace.readers.kinds import DataKindError
-
-__all__ = ["DataKindError"]

@@ -1,10 +1,6 @@
 """The functions that validate their arguments, run an algorithm and return a trace."""
 
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import IO
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,16 +10,12 @@ from hctrace.algorithm.dividing import SPLIT_METHODS, prepare_splitter, split_al
 from hctrace.algorithm.linkages import HEIGHT_SCALES, LINKAGES, Linkage, get_linkage
 from hctrace.algorithm.merging import merge_all
 from hctrace.algorithm.primitive import LinkageFunction
-from hctrace.algorithm.tied_trees import search_tied_trees
 from hctrace.data.metrics import Metric, resolve_metric
 from hctrace.data.points import Points, coerce_data
 from hctrace.data.table import DistanceTable, ProximityTable, SimilarityTable
 from hctrace.errors import InputError
-from hctrace.trace import MergeTrace, SplitTrace, Trace
+from hctrace.trace import MergeTrace, SplitTrace
 from hctrace.validation import MAX_POINTS, validate_choice, validate_integer, validate_size
-lazy from hctrace.views import json_format
-
-MAX_TIED_TREE_SIZE = 30
 
 type Data = Points | ProximityTable | ArrayLike
 type ClusterLabels = str | int | Sequence[str | int]
@@ -154,71 +146,6 @@ def divide(
     return SplitTrace(data, method, metric, split_all(len(data), splitter), distances)
 
 
-def tied_trees(data: Data, linkage: str, *, metric: Metric | None = None) -> list[MergeTrace]:
-    """List one trace for each distinct tree that the ties allow, the default one first.
-
-    Two trees are the same if every cut by height gives the same clusters in both.
-
-    Parameters
-    ----------
-    data : Points, DistanceTable, SimilarityTable, DataFrame or array-like
-        Up to 30 objects, whose ties can be broken in up to 2,000 ways.
-    linkage : str
-        The name of a built-in linkage, as for `agglomerate`.
-    metric : str or callable, optional
-        For points, as in `agglomerate`.
-
-    Examples
-    --------
-    >>> [trace.cut(k=2).clusters for trace in tied_trees([0, 1, 2], "complete")]
-    [(('1', '2'), ('3',)), (('1',), ('2', '3'))]
-    >>> len(tied_trees([0, 1, 2], "single"))
-    1
-    """
-    data = coerce_data(data)
-    if len(data) > MAX_TIED_TREE_SIZE:
-        raise InputError(
-            f"Tied trees are listed for up to {MAX_TIED_TREE_SIZE} objects, got {len(data):,}. "
-            "To try one tied pair, pass choices= to agglomerate."
-        )
-    return search_tied_trees(
-        lambda choices: agglomerate(data, linkage, metric=metric, choices=choices)
-    )
-
-
-def from_json(
-    source: str | os.PathLike[str] | IO[str] | IO[bytes], *, max_points: int = MAX_POINTS
-) -> Trace:
-    """Open a trace that `trace.to_json()` wrote, in this release or an earlier one.
-
-    The tree and its heights are restored exactly. The tables are recomputed.
-
-    Parameters
-    ----------
-    source : str, path-like or file object
-        The JSON text, its path or an open file.
-    max_points : int
-        The most objects to accept.
-
-    Raises
-    ------
-    InputError
-        If the tree does not fit the data, or the format is newer than this release.
-
-    Examples
-    --------
-    >>> from_json(agglomerate([0, 1, 4], "single").to_json()).heights
-    array([1., 3.])
-    """
-    fields = json_format.read_fields(source, max_points)
-    with json_format.report_damage():
-        stored = json_format.parse_fields(fields, max_points)
-        trace = _replay_splits(stored) if stored.method in SPLIT_METHODS else _replay_merges(stored)
-    if stored.custom_metric_points is None:
-        return trace
-    return replace(trace, data=stored.custom_metric_points, metric=json_format.raise_missing_metric)
-
-
 def validate_height_scale(height_scale: str, linkage: Linkage, data: Data) -> str:
     """Return `height_scale` in lower case, provided that it suits `linkage` and `data`."""
     height_scale = validate_choice(height_scale, HEIGHT_SCALES, "height scale")
@@ -267,36 +194,3 @@ def _resolve_choices(
             )
         resolved[number] = sides
     return resolved
-
-
-def _replay_merges(stored: json_format.StoredTrace) -> MergeTrace:
-    """Merge as the stored tree did, however its ties were broken, and keep its heights."""
-    data, tree = stored.data, stored.tree
-    replay = partial(agglomerate, metric=stored.metric, height_scale=stored.height_scale)
-    trace = replay(data, stored.method, max_points=tree.n)
-    differs = (trace.tree.children != tree.children).any(axis=1)
-    if differs.any():
-        del trace  # free the first store before the second is allocated
-        pairs = [[data.labels[row] for row in pair] for pair in tree.first_member[tree.children]]
-        choices = {index + 1: pairs[index] for index in range(differs.argmax(), tree.n - 1)}
-        try:
-            trace = replay(data, stored.method, choices=choices, max_points=tree.n)
-        except InputError:
-            raise InputError("Its merges are not those of its data.") from None
-    _validate_heights(tree.height[tree.n :], trace.tree.height[tree.n :])
-    return replace(trace, tree=tree)
-
-
-def _replay_splits(stored: json_format.StoredTrace) -> SplitTrace:
-    """Adopt the stored splits, provided that each cluster has its stored height."""
-    data, tree = stored.data, stored.tree
-    metric, distances, splitter = prepare_splitter(data, stored.method, stored.metric)
-    trace = SplitTrace(data, stored.method, metric, tree, distances)
-    heights = [splitter.compute_height(tree.get_members(step.node)) for step in trace.steps]
-    _validate_heights(trace.heights, np.array(heights))
-    return trace
-
-
-def _validate_heights(stored: np.ndarray, computed: np.ndarray) -> None:
-    if not np.allclose(stored, computed, rtol=1e-6, atol=1e-9 * abs(computed).max()):
-        raise InputError("Its heights are not those of its data.")

@@ -16,7 +16,7 @@ from hctrace.algorithm.split_records import SplitRecord, SplitTraceRecord
 from hctrace.errors import InputError
 from hctrace.formatting.document import Displayable, Document
 from hctrace.validation import validate_integer
-lazy from hctrace.views import documents, exports, json_format, saving, summaries
+lazy from hctrace.views import documents, exports, saving, summaries
 
 
 class Trace(TraceRecord, Displayable):
@@ -178,7 +178,7 @@ class Trace(TraceRecord, Displayable):
         >>> hctrace.from_json(hctrace.agglomerate([0, 1, 4], "single").to_json()).heights
         array([1., 3.])
         """
-        return json_format.format_json(self)
+        return exports.format_json(self)
 
     def to_document(self) -> Document:
         """Build the display: every table of a small trace, or a list of steps."""

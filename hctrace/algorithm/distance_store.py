@@ -34,7 +34,8 @@ class ActiveTable:
 
     def __init__(self, matrix: np.ndarray) -> None:
         n = len(matrix)
-        self.matrix, self.flat_matrix = matrix, matrix.ravel()
+        self.matrix = matrix
+        self.flat_matrix = matrix.ravel()
         self.nodes: np.ndarray = np.arange(n)
         self.columns: np.ndarray = np.arange(n)
         self.row_offsets: np.ndarray = np.arange(n) * n  # the start of each row in `flat_matrix`
@@ -117,7 +118,8 @@ class DistanceStore:
     def get_block(self, row_nodes: np.ndarray, column_nodes: np.ndarray) -> np.ndarray:
         """Return a new array of the entries between nodes that were active at the same time."""
         block = np.empty((len(row_nodes), len(column_nodes)))
-        offsets, columns = self.row_offsets[column_nodes], self.columns[column_nodes]
+        offsets = self.row_offsets[column_nodes]
+        columns = self.columns[column_nodes]
         priorities = self.row_priority[column_nodes]
         for top in range(0, len(row_nodes), BAND_SIZE):
             band = row_nodes[top : top + BAND_SIZE, None]

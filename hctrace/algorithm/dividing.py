@@ -34,9 +34,11 @@ def prepare_splitter(
 def split_all(n: int, splitter: Splitter) -> Tree:
     """Split the highest cluster, or the first of those tied, until only singletons remain."""
     # Both are indexed by each cluster's first member.
-    clusters, cluster_heights = {0: np.arange(n)}, np.full(n, -np.inf)
+    clusters = {0: np.arange(n)}
+    cluster_heights = np.full(n, -np.inf)
     cluster_heights[0] = splitter.compute_height(clusters[0])
-    splits, heights = [], []
+    splits = []
+    heights = []
     for _ in track_progress(range(n - 1), "Splitting"):
         highest = find_first_maximum(cluster_heights)
         heights.append(cluster_heights[highest])
@@ -47,7 +49,8 @@ def split_all(n: int, splitter: Splitter) -> Tree:
         splits.append(sorted(int(part[0]) for part in parts))
 
     # In reverse order the splits are merges, which is how a Tree numbers its nodes.
-    nodes, pairs = list(range(n)), []
+    nodes = list(range(n))
+    pairs = []
     for node, (left, right) in enumerate(reversed(splits), start=n):
         pairs.append((nodes[left], nodes[right]))
         nodes[left] = node

@@ -116,7 +116,8 @@ class MergeRecord(StepRecord):
 
     def find_tied_pairs(self, limit: int | None = None) -> list[tuple[int, int]]:
         """Return the ties as pairs of nodes. There can be millions, so stop at `limit` pairs."""
-        first_member, merged = self.trace.tree.first_member, tuple(self.children)
+        first_member = self.trace.tree.first_member
+        merged = tuple(self.children)
         others = islice((pair for pair in self._iterate_closest_pairs() if pair != merged), limit)
         return sorted(others, key=lambda pair: (first_member[pair[0]], first_member[pair[1]]))
 
@@ -124,7 +125,8 @@ class MergeRecord(StepRecord):
         return float(self.trace.store.get_block(self.children[:1], self.children[1:])[0, 0])
 
     def _iterate_closest_pairs(self) -> Iterator[tuple[int, int]]:
-        trace, first_member = self.trace, self.trace.tree.first_member
+        trace = self.trace
+        first_member = self.trace.tree.first_member
         if not trace.tie_candidates[self.number - 1].any():
             return
         nodes = trace.tree.get_nodes(trace.get_cluster_count(self.number - 1))

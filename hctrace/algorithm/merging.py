@@ -54,7 +54,9 @@ def merge_all(
     table = ActiveTable(matrix)
     neighbors = NeighborCache(table, linkage.squared)
     node_by_object = np.arange(len(matrix))  # updated only if there are choices
-    pairs, entries, tie_candidates = [], [], []
+    pairs = []
+    entries = []
+    tie_candidates = []
 
     for step in track_progress(range(1, len(matrix)), "Merging"):
         older, younger, is_candidate = neighbors.find_closest_pair()
@@ -64,7 +66,9 @@ def merge_all(
             is_candidate = neighbors.flag_candidates()  # the default pair is now one of the ties
 
         a, b = table.get_index(older), table.get_index(younger)
-        row_a, row_b, sizes = table.read_row(a), table.read_row(b), table.sizes
+        row_a = table.read_row(a)
+        row_b = table.read_row(b)
+        sizes = table.sizes
         known = Known(ac=row_a, bc=row_b, ab=row_b[a], a=sizes[a], b=sizes[b], c=sizes)
         new_row = linkage.update(known)
         if isinstance(data, SimilarityTable):

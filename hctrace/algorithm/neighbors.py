@@ -21,7 +21,8 @@ class NeighborCache:
 
     def __init__(self, table: ActiveTable, squared: bool) -> None:
         n = len(table.matrix)
-        self.table, self.squared = table, squared
+        self.table = table
+        self.squared = squared
         self.distances = np.full(n, np.inf)  # infinite where there is no candidate
         self.pairs = [(0, 0)] * n  # the nodes of the neighbor and of the cluster itself
         self.tie_ranks: np.ndarray = np.zeros(n, dtype=np.int64)  # row-major positions of the pairs
@@ -62,7 +63,8 @@ class NeighborCache:
 
     def _cache_neighbor(self, index: int, older_distances: np.ndarray) -> None:
         """Store the nearest of the clusters that precede the one at `index`."""
-        nodes, columns = self.table.nodes, self.table.columns
+        nodes = self.table.nodes
+        columns = self.table.columns
         column: int = columns.item(index)
         if index == 0:
             self.distances[column] = np.inf

@@ -65,7 +65,8 @@ class SplitRecord(StepRecord):
         return splitters.iterate_means_rounds(self.trace.data.values[members])
 
     def _iterate_splinter_rounds(self) -> Iterator[splitters.SplinterRound]:
-        distances, members = self.trace.distances, self.trace.tree.get_members(self.node)
+        distances = self.trace.distances
+        members = self.trace.tree.get_members(self.node)
         if len(members) > len(distances) // 4:  # one product is faster than gathering a large block
             totals = (distances @ np.bincount(members, minlength=len(distances)))[members]
         else:

@@ -28,22 +28,27 @@ def iterate_splinter_rounds(
 
     The score is `to_old_group - to_splinter`. `totals` has each member's sum of distances.
     """
-    old_group, old_sums, splinter_sums = members, totals, np.zeros(len(members))
+    old_group = members
+    old_sums = totals
+    splinter_sums = np.zeros(len(members))
     recompute_below = RECOMPUTE_FRACTION * totals
     for splinter_size in range(len(members) - 1):
         to_old_group = old_sums / (len(old_group) - 1)
         to_splinter = splinter_sums / max(1, splinter_size)
         scores = to_old_group - to_splinter
-        best_score, tolerance = scores.max(), TOLERANCE * to_old_group.max()
+        best_score = scores.max()
+        tolerance = TOLERANCE * to_old_group.max()
         if splinter_size and best_score <= tolerance:
             yield SplinterRound(old_group, to_old_group, to_splinter, None)
             return
         mover = int(old_group[np.argmax(scores >= best_score - tolerance)])
         yield SplinterRound(old_group, to_old_group, to_splinter, mover)
         remains = old_group != mover
-        old_group, recompute_below = old_group[remains], recompute_below[remains]
+        old_group = old_group[remains]
+        recompute_below = recompute_below[remains]
         to_mover = distances[mover].take(old_group)
-        old_sums, splinter_sums = old_sums[remains] - to_mover, splinter_sums[remains] + to_mover
+        old_sums = old_sums[remains] - to_mover
+        splinter_sums = splinter_sums[remains] + to_mover
         for index in (old_sums < recompute_below).nonzero()[0]:
             old_sums[index] = distances[old_group[index]].take(old_group).sum()
             recompute_below[index] = RECOMPUTE_FRACTION * old_sums[index]
@@ -61,7 +66,8 @@ class Diana:
 
     def compute_height(self, members: np.ndarray) -> float:
         """Return the diameter, reading only the rows whose upper bound could exceed it."""
-        bounds, diameter = self.upper_bounds[members], 0.0
+        bounds = self.upper_bounds[members]
+        diameter = 0.0
         while bounds[index := bounds.argmax()] > diameter:
             bounds[index] = self.distances[members[index]].take(members).max()
             diameter = max(diameter, bounds[index])

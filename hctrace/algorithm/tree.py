@@ -28,7 +28,8 @@ class Tree:
     def from_merges(cls, pairs: Sequence[tuple[int, int]], heights: np.ndarray) -> Self:
         """Build the tree in which node n + i joins the nodes `pairs[i]` at `heights[i]`."""
         n = len(pairs) + 1
-        first_member, size = list(range(n)), [1] * n
+        first_member = list(range(n))
+        size = [1] * n
         height = [min(0.0, float(heights.min()))] * n
         children = []
         for (a, b), new_height in zip(pairs, heights.tolist(), strict=True):

@@ -70,7 +70,8 @@ def set_tick_names(axis: Axis, names: Sequence[str], noun: str) -> None:
 
 def expand_limits(axis: Axis, start: float, end: float) -> None:
     """Set the limits of `axis`, keeping visible what Axes that share it have drawn."""
-    ax, name = axis.axes, "x" if axis is axis.axes.xaxis else "y"
+    ax = axis.axes
+    name = "x" if axis is axis.axes.xaxis else "y"
     limits = [start, end]
     if not getattr(ax, f"get_autoscale{name}_on")():
         limits.extend(axis.get_view_interval())

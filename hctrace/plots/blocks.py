@@ -25,7 +25,8 @@ MARK_COLORS = {"chosen": "#F6CE74", "tied": "#FBEFD6", "merging": "#FBEFD6", "ne
 
 def draw_blocks(ax: Axes, blocks: Sequence[Block]) -> None:
     """Stack `blocks` vertically, at the largest font size at which they all fit."""
-    width, top = 1.0, 0.0
+    width = 1.0
+    top = 0.0
     for block in blocks:
         if isinstance(block, TableGroup):
             left = 0.0
@@ -37,7 +38,8 @@ def draw_blocks(ax: Axes, blocks: Sequence[Block]) -> None:
             for item in block.lines if isinstance(block, Equations) else [block]:
                 for line in textwrap.wrap(item.text, MAX_LINE_LENGTH, subsequent_indent="    "):
                     _draw_text(ax, 0, top, line)
-                    width, top = max(width, 0.56 * len(line)), top + LINE_HEIGHT
+                    width = max(width, 0.56 * len(line))
+                    top = top + LINE_HEIGHT
     size = get_axes_size(ax)
     font_size = min(MAX_TEXT_SIZE, *(size / (width, top or 1)))
     ax.set(xlim=(0, size[0] / font_size), ylim=(size[1] / font_size, 0))
@@ -55,9 +57,11 @@ def _draw_table(ax: Axes, table: Table, left: float, top: float) -> float:
     for row_index, row in enumerate(rows, -1):
         y = top + LINE_HEIGHT * (row_index + 2)
         for column, cell in enumerate(row):
-            mark, is_header = table.marks.get((row_index, column)), row_index < 0 or column == 0
+            mark = table.marks.get((row_index, column))
+            is_header = row_index < 0 or column == 0
             if mark in MARK_COLORS:
-                corner, width = (edges[column], y), edges[column + 1] - edges[column]
+                corner = (edges[column], y)
+                width = edges[column + 1] - edges[column]
                 ax.add_artist(Rectangle(corner, width, LINE_HEIGHT, fc=MARK_COLORS[mark]))
             weight = "bold" if is_header or mark == "chosen" else "normal"
             color = table.colors.get(cell, TEXT_COLOR) if is_header else TEXT_COLOR

@@ -67,7 +67,8 @@ def resolve_classes(
         )
     if not is_numeric:  # text classes are listed in order of first appearance
         order = np.argsort(first_rows)
-        unique_values, indices = unique_values[order], np.argsort(order)[indices]
+        unique_values = unique_values[order]
+        indices = np.argsort(order)[indices]
     names = [str(value).removesuffix(".0") if is_numeric else str(value) for value in unique_values]
     styles = _match_cluster_styles(tree, k, indices) if tree else {}
     if is_numeric and "-1" in names:  # scikit-learn's label for noise
@@ -101,7 +102,8 @@ def _match_cluster_styles(
 
 def draw_class_strip(ax: Axes, layout: DendrogramLayout, classes: Classes, sideways: bool) -> None:
     """Draw one named lane for each class, filled at each leaf by the class's share of that leaf."""
-    tree, class_count = layout.trace.tree, len(classes.names)
+    tree = layout.trace.tree
+    class_count = len(classes.names)
     shares = np.zeros((class_count, len(layout.leaves)))
     np.add.at(shares, (classes.indices, tree.get_assignments(layout.leaves)), 1)
     shares /= tree.size[layout.leaves]

@@ -1,11 +1,11 @@
 """Several methods applied to the same data."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
 
-from hctrace.algorithm.linkages import get_linkage
+from hctrace.algorithm.primitive import LinkageFunction
 from hctrace.clustering import SPLIT_METHODS, Data, agglomerate, divide
 from hctrace.data.metrics import Metric
 from hctrace.data.points import coerce_data
@@ -17,6 +17,7 @@ from hctrace.plots.axes import add_panel, ensure_axes, get_axes_size
 from hctrace.plots.figures import TEXT_COLOR, finish_plot
 from hctrace.plots.point_plot import PointPlot
 from hctrace.plots.tree_plot import TreePlot
+from hctrace.trace import Trace
 from hctrace.validation import validate_choice, validate_integer
 from hctrace.views.titles import get_method_name
 
@@ -26,7 +27,7 @@ PANEL_KINDS = {"points": ["points"], "tree": ["tree"], "both": ["tree", "points"
 
 def side_by_side(
     data: Data,
-    linkages: Sequence[str] | None = None,
+    linkages: Sequence[str | LinkageFunction] | None = None,
     ax: Axes | None = None,
     *,
     k: int,
@@ -39,7 +40,7 @@ def side_by_side(
     ----------
     data : Points, DistanceTable, SimilarityTable or array-like
         The objects to cluster.
-    linkages : list of str, optional
+    linkages : list of str or callable, optional
         Linkages of `agglomerate`, "diana" or "kmeans". The default is single, complete, average
         and Ward linkage; for similarities, weighted linkage replaces Ward.
     ax : Axes, optional
@@ -60,17 +61,18 @@ def side_by_side(
     >>> hctrace.plots.side_by_side([0, 3, 5, 6], ["single", "diana"], k=2).figure
     4 objects in 2 clusters: Single linkage, sizes 3, 1; DIANA, sizes 3, 1.
     """
-    data, kinds = coerce_data(data), PANEL_KINDS[validate_choice(show, PANEL_KINDS, "view")]
+    data = coerce_data(data)
+    kinds = PANEL_KINDS[validate_choice(show, PANEL_KINDS, "view")]
     if linkages is None:
         last = "weighted" if isinstance(data, SimilarityTable) else "ward"
         linkages = ["single", "complete", "average", last]
     if isinstance(linkages, str) or not len(linkages):
         raise InputError('linkages must be a list of names, such as ["single", "ward"].')
-    names = [str(name).strip().lower() for name in linkages]
-    methods = [name if name in SPLIT_METHODS else get_linkage(name).name for name in names]
+    methods = [item if callable(item) else str(item).strip().lower() for item in linkages]
     k = validate_integer(k, 1, len(data), "k")
     band_count = math.ceil(len(methods) / MAX_COLUMN_COUNT)
-    column_count, row_count = math.ceil(len(methods) / band_count), band_count * len(kinds)
+    column_count = math.ceil(len(methods) / band_count)
+    row_count = band_count * len(kinds)
     row_inches = 2.1 if column_count == MAX_COLUMN_COUNT else 2.6
     frame = ensure_axes(ax, (min(9, 1 + 3.2 * column_count), 0.7 + row_inches * row_count))
     # Top-down methods have their own height units, so each tree then needs an axis label.
@@ -81,7 +83,7 @@ def side_by_side(
     x_stride, y_stride = (1 + x_gap) / column_count, (1 + y_gap) / row_count
     summaries = []
     for index, method in enumerate(methods):
-        cluster_data = divide if method in SPLIT_METHODS else agglomerate
+        cluster_data: Callable[..., Trace] = divide if method in SPLIT_METHODS else agglomerate
         trace = cluster_data(data, method, metric=metric)
         sizes = format_integers(sorted(trace.cut(k=k).sizes, reverse=True), 4)
         summaries.append(f"{get_method_name(trace)}, sizes {sizes}")

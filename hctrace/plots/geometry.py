@@ -63,18 +63,24 @@ def linkage_geometry(
     if isinstance(source, Merge):
         if metric is not None:
             raise InputError("metric must be omitted for a step, which has its trace's metric.")
-        trace, nodes = source.trace, source.children
+        trace = source.trace
+        nodes = source.children
         rule = get_linkage(linkage, trace.is_similarity) if linkage else trace.linkage
-        data, metric, height_scale = trace.data, trace.metric, trace.height_scale
+        data = trace.data
+        metric = trace.metric
+        height_scale = trace.height_scale
         if rule.name != trace.method:
             height_scale = "distance"  # the trace's scale may not apply to another linkage
         rows = [trace.tree.get_members(node) for node in nodes]
         names = [trace.get_name(node) for node in nodes]
         styles = [(get_color(trace.tree, node), get_marker(trace.tree, node)) for node in nodes]
     elif isinstance(source, list | tuple) and len(source) == 2 and linkage is not None:
-        rule, (data, rows) = get_linkage(linkage), _concatenate_groups(*map(Points, source))
-        metric, height_scale = resolve_metric(data, metric), "distance"
-        names, styles = ["A", "B"], list(zip(PALETTE[:2], MARKERS[:2], strict=True))
+        rule = get_linkage(linkage)
+        data, rows = _concatenate_groups(*map(Points, source))
+        metric = resolve_metric(data, metric)
+        height_scale = "distance"
+        names = ["A", "B"]
+        styles = list(zip(PALETTE[:2], MARKERS[:2], strict=True))
     else:
         raise InputError(
             "source must be a Merge, as in linkage_geometry(trace.steps[-1]), or two groups of "
@@ -97,7 +103,8 @@ def linkage_geometry(
         geometry = _measure_groups(data, rows, plot.xy, rule, metric)
     _draw_cluster_pair(plot, rows, styles)
     _draw_geometry(plot, geometry, [color for color, _ in styles])
-    result, heading = _format_result(geometry.value, rule, height_scale), rule.name.title()
+    result = _format_result(geometry.value, rule, height_scale)
+    heading = rule.name.title()
     _set_title(plot, f"{heading} linkage: {result}\n{geometry.description}", metric)
     text = f"{heading} linkage between {names[0]} and {names[1]}: {result}, {geometry.description}."
     finish_plot(plot.ax, text)
@@ -145,15 +152,18 @@ def spanning_tree(
     if k is not None and cut is not None:
         raise InputError("Pass either k or cut, not both.")
     k = resolve_cluster_count(trace, None, cut if k is None else trace.cut(k=k))
-    plot, n = PointPlot(ensure_axes(ax, (6, 4.2)), trace.data), trace.tree.n
+    plot = PointPlot(ensure_axes(ax, (6, 4.2)), trace.data)
+    n = trace.tree.n
     edges = plot.xy[layout.find_spanning_edges(trace)]
     weights = trace.heights * (2 if trace.height_scale == "half" else 1)
     kept_edges, cut_edges = np.split(edges, [n - (k or 1)])
     draw_segments(plot.ax, kept_edges, linewidth=min(1.8, plot.marker_size / 5))
     if trace.is_similarity:
-        title, extreme = "Maximum spanning tree, total similarity", "weakest"
+        title = "Maximum spanning tree, total similarity"
+        extreme = "weakest"
     else:
-        title, extreme = "Minimum spanning tree, total length", "longest"
+        title = "Minimum spanning tree, total length"
+        extreme = "longest"
     sentences = [f"{title} {format_number(weights.sum())}"]
     if k is None:
         plot.draw_markers(np.arange(n), PALETTE[0])
@@ -162,7 +172,8 @@ def spanning_tree(
         draw_segments(plot.ax, cut_edges, linewidth=1.2, linestyle=(0, (2, 2)))
         size = 8 if k <= MAX_OUTLINE_COUNT else plot.marker_size
         plot.ax.plot(*cut_edges.mean(axis=1).T, "x", c=TEXT_COLOR, ms=size, mew=size / 4, zorder=4)
-        edge_count, cluster_count = format_count(k - 1, "edge"), format_count(k, "cluster")
+        edge_count = format_count(k - 1, "edge")
+        cluster_count = format_count(k, "cluster")
         sentences.append(f"{edge_count} cut (×), leaving {cluster_count}")
     if len(edges) <= MAX_ANNOTATED_EDGE_COUNT:
         for edge, weight in zip(edges, weights, strict=True):
@@ -195,7 +206,8 @@ def _measure_groups(
     metric: Metric | None,
 ) -> layout.LinkageGeometry:
     """Measure `linkage` between two groups of rows that are not nodes of a tree."""
-    distances, members = compute_distance_matrix(data, metric), []
+    distances = compute_distance_matrix(data, metric)
+    members = []
     for rows in groups:
         depths = np.zeros(len(rows))
         if linkage.equal_halves and len(rows) > 1:
@@ -258,7 +270,8 @@ def _draw_geometry(plot: PointPlot, geometry: layout.LinkageGeometry, colors: li
 
 def _annotate_segment(ax: Axes, segment: np.ndarray, value: float, weight: str = "normal") -> None:
     """Write `value` beside the midpoint of `segment`."""
-    text, (dx, dy) = format_number(value), segment[1] - segment[0]
+    text = format_number(value)
+    dx, dy = segment[1] - segment[0]
     angle = (np.arctan2(dy, dx) + np.pi / 2) % np.pi - np.pi / 2
     offset = (-(8 + 3 * len(text)) * np.sin(angle), 10 * np.cos(angle))
     rotation = np.degrees(angle) if abs(angle) < 0.5 else 0  # a rotated 6 resembles a 9
@@ -268,7 +281,8 @@ def _annotate_segment(ax: Axes, segment: np.ndarray, value: float, weight: str =
 
 def _set_title(plot: PointPlot, title: str, metric: Metric | None) -> None:
     """Set the title, and add a footnote if drawn lengths differ from the measured values."""
-    ax, notes = plot.ax, [plot.caption] if plot.caption else []
+    ax = plot.ax
+    notes = [plot.caption] if plot.caption else []
     if metric not in (None, "euclidean"):
         notes.append(f"Lengths are {metric if isinstance(metric, str) else 'custom'} distances")
     elif notes:

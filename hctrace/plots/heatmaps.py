@@ -73,23 +73,30 @@ def heatmap(
     >>> len(ax.child_axes)  # row tree, image, color bar, class strip, column tree
     5
     """
-    k, data, n = resolve_cluster_count(trace, None, cut), trace.data, trace.tree.n
+    k = resolve_cluster_count(trace, None, cut)
+    data = trace.data
+    n = trace.tree.n
     layout = DendrogramLayout(trace, order=order)
     classes = None if color_by is None else resolve_classes(data, color_by, trace.tree, k)
     stride = 1 + (n - 1) // MAX_IMAGE_ROW_COUNT
-    rows, row_names = layout.leaves[::stride], [trace.labels[row] for row in layout.leaves]
+    rows = layout.leaves[::stride]
+    row_names = [trace.labels[row] for row in layout.leaves]
     if isinstance(data, Points) and not distances:
         column_layout, columns = _order_columns(data, cluster_columns)
-        quantity, values = "value", data.values[np.ix_(rows, columns)]
+        quantity = "value"
+        values = data.values[np.ix_(rows, columns)]
         column_names = [data.columns[column] for column in columns]
     elif isinstance(cluster_columns, Trace):
         raise InputError("cluster_columns must be True or False for a matrix, got a Trace.")
     else:
-        column_layout, column_names = layout if cluster_columns else None, row_names
+        column_layout = layout if cluster_columns else None
+        column_names = row_names
         if trace.is_similarity and not distances:
-            quantity, values = "similarity", data.values[np.ix_(rows, rows)]
+            quantity = "similarity"
+            values = data.values[np.ix_(rows, rows)]
         else:
-            quantity, values = "distance", trace.get_distances(rows, rows)
+            quantity = "distance"
+            values = trace.get_distances(rows, rows)
 
     # Lengths in points: the area above the image, and rotated names below it.
     header = 70 if column_layout else 16
@@ -100,7 +107,8 @@ def heatmap(
     figure_height = 0.4 + axes.compute_figure_height(n) + (header + footer) / 72
     frame = axes.ensure_axes(ax, (figure_width, figure_height))
     width, height = axes.get_axes_size(frame)
-    top, tree_width = 1 - min(0.3, header / height), min(0.27, 115 / width)
+    top = 1 - min(0.3, header / height)
+    tree_width = min(0.27, 115 / width)
     left = tree_width + min(0.3, (strip_width + 4) / width)
 
     tree_panel = axes.add_panel(frame, 0, 0, tree_width, top)
@@ -181,11 +189,14 @@ def _order_columns(
 
 def _draw_cells(ax: Axes, values: np.ndarray, quantity: str) -> AxesImage:
     """Draw `values` as an image, with a diverging color map if they have both signs."""
-    low, high, colormap_name = values.min(), values.max(), COLORMAP_NAMES[quantity]
+    low = values.min()
+    high = values.max()
+    colormap_name = COLORMAP_NAMES[quantity]
     if low < 0 < high:
         # The scale ends at the 99th percentile, so that one outlier does not compress it.
         high = np.quantile(abs(values), 0.99, method="higher") or abs(values).max()
-        low, colormap_name = -high, "RdBu_r"
+        low = -high
+        colormap_name = "RdBu_r"
     colormap = colormaps[colormap_name].resampled(COLOR_LEVEL_COUNT)
     image = ax.imshow(values, colormap, aspect="auto", interpolation="nearest", origin="upper")
     image.set_clim(low, high)

@@ -110,11 +110,13 @@ class PointNames(Artist):
 
     def __init__(self, plot: PointPlot, names: Sequence[str]) -> None:
         super().__init__()
-        self.plot, self.names = plot, names
+        self.plot = plot
+        self.names = names
 
     def create_artists(self) -> list[Artist]:
         """Return the texts and leader lines, in display coordinates."""
-        ax, scale = self.plot.ax, self.plot.ax.figure.dpi / 72
+        ax = self.plot.ax
+        scale = self.plot.ax.figure.dpi / 72
         xy = ax.transData.transform(self.plot.xy)
         style: dict[str, Any] = {"ha": "center", "va": "center_baseline", "parse_math": False}
         style |= {"size": NAME_FONT_SIZE, "figure": ax.figure}
@@ -124,7 +126,8 @@ class PointNames(Artist):
             return [Text(x, y, name, **style) for (x, y), name in zip(xy, self.names, strict=True)]
         # The white stroke keeps a name legible where an outline crosses it.
         style |= {"color": TEXT_COLOR, "path_effects": [withStroke(linewidth=2, foreground="w")]}
-        radius, bounds = scale * self.plot.marker_size / 2, ax.bbox.get_points()
+        radius = scale * self.plot.marker_size / 2
+        bounds = ax.bbox.get_points()
         artists: list[Artist] = []
         for label in compute_point_labels(xy, self.names, scale * NAME_FONT_SIZE, radius, bounds):
             point = xy[label.rows[0]]

@@ -44,11 +44,13 @@ def gaps(trace: Trace, ax: Axes | None = None, *, most: int = 10) -> Axes:
     >>> hctrace.plots.gaps(hctrace.agglomerate([0, 1, 4, 12], "single")).get_title()
     'Single linkage: widest gap at k = 2'
     """
-    table, layout = separation.gaps(trace, most), DendrogramLayout(trace)
+    table = separation.gaps(trace, most)
+    layout = DendrogramLayout(trace)
     ax = axes.ensure_axes(ax)
     annotate_all = _configure_k_axis(ax, table.index, get_height_name(trace))
     axes.expand_limits(ax.yaxis, layout.baseline, layout.height_limits[-1])
-    bars, max_gap = table.dropna(), table["gap"].max()
+    bars = table.dropna()
+    max_gap = table["gap"].max()
     widest = bars.index[get_tie_threshold(bars["gap"]) >= max_gap].tolist()
     for k, (low, high, gap) in bars.iterrows():
         color = PALETTE[1] if k in widest else PALETTE[0]
@@ -94,7 +96,8 @@ def silhouettes(
     scores = separation.silhouettes(trace, most)["silhouette"]
     if noise is not None and not {"noise_mean", "noise_best"} <= set(getattr(noise, "columns", ())):
         raise InputError("noise must be the DataFrame that quality.against_noise(trace) returns.")
-    ax, best_k = axes.ensure_axes(ax), scores.idxmax()
+    ax = axes.ensure_axes(ax)
+    best_k = scores.idxmax()
     annotate_all = _configure_k_axis(ax, scores.index, "mean silhouette")
     ax.plot(scores, marker="o" if annotate_all else "", color=PALETTE[0], label="these data")
     ax.plot(best_k, scores[best_k], "o", color=PALETTE[1], markersize=9)
@@ -137,8 +140,10 @@ def silhouette_samples(cut: Cut, ax: Axes | None = None) -> Axes:
     >>> hctrace.plots.silhouette_samples(cut).get_title()
     'Single linkage, 2 clusters: mean silhouette 0.889'
     """
-    scores, assignments = separation.silhouette_samples(cut), cut.assignments
-    trace, n = cut.trace, len(scores)
+    scores = separation.silhouette_samples(cut)
+    assignments = cut.assignments
+    trace = cut.trace
+    n = len(scores)
     ax = axes.ensure_axes(ax, (6.5, max(3.2, 1.2 + 0.13 * n) if n <= MAX_NAMED_BAR_COUNT else 4.8))
     rows = np.lexsort((-scores, assignments))
     spacing = max(0.6, n / 60) if cut.k <= MAX_BADGE_COUNT else 0
@@ -179,7 +184,8 @@ def silhouette_samples(cut: Cut, ax: Axes | None = None) -> Axes:
 def _configure_k_axis(ax: Axes, k_values: pd.Index, y_label: str) -> bool:
     """Label both axes, and return whether an annotation fits at every k."""
     annotate_all = bool(axes.get_axes_size(ax)[0] / len(k_values) >= MIN_ANNOTATION_SPACING)
-    max_k, margin = k_values[-1], max(0.6, len(k_values) / 20)
+    max_k = k_values[-1]
+    margin = max(0.6, len(k_values) / 20)
     ticks = k_values if annotate_all else MaxNLocator(6, integer=True).tick_values(2, max_k)
     ax.set_xticks([tick for tick in ticks if 2 <= tick <= max_k])
     ax.set(xlabel="number of clusters, k", ylabel=y_label, xlim=(2 - margin, max_k + margin))

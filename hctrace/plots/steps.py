@@ -44,8 +44,10 @@ def render_steps(trace: Trace, file_format: str, form: str | None = None) -> byt
             f"A {file_format.upper()} of the steps is limited to {MAX_FRAME_COUNT} objects, "
             f"got {n:,}. Cluster a sample, or save one figure from hctrace.plots."
         )
-    frames, buffer = StepFrames(trace, form), io.BytesIO()
-    figure, steps = frames.figure, track_progress(range(n), "Drawing the steps")
+    frames = StepFrames(trace, form)
+    buffer = io.BytesIO()
+    figure = frames.figure
+    steps = track_progress(range(n), "Drawing the steps")
     if file_format == "pdf":
         with PdfPages(buffer, metadata={"Title": f"{get_method_name(trace)}, step by step"}) as pdf:
             for step in steps:
@@ -59,7 +61,8 @@ def render_steps(trace: Trace, file_format: str, form: str | None = None) -> byt
     for artist in redrawn:
         artist.set_animated(True)
     figure.canvas.draw()
-    background, images = figure.canvas.copy_from_bbox(figure.bbox), []
+    background = figure.canvas.copy_from_bbox(figure.bbox)
+    images = []
     for step in steps:
         with frames.show_step(step) as artists:
             figure.canvas.restore_region(background)
@@ -75,7 +78,8 @@ class StepFrames:
     """A figure with a fixed layout, on which any step can be drawn."""
 
     def __init__(self, trace: Trace, form: str | None = None) -> None:
-        self.trace, self.has_tables = trace, trace.tree.n <= MAX_FULL_TABLE_SIZE
+        self.trace = trace
+        self.has_tables = trace.tree.n <= MAX_FULL_TABLE_SIZE
         self.form = "definition" if form == "definition" else "shortcut"
         self.figure, (left, right) = panels(2, size=SLIDE_SIZE, width_ratios=(4, 5))
         bottom = float(np.interp(trace.tree.n, [5, 10], [0.47, 0.56])) if self.has_tables else 0
@@ -96,7 +100,8 @@ class StepFrames:
 
     def _draw_step(self, step: int) -> None:
         """Add the artists of `step`, and fit the height axis to the links drawn so far."""
-        trace, layout = self.trace, self.tree_plot.layout
+        trace = self.trace
+        layout = self.tree_plot.layout
         k = trace.get_cluster_count(step)
         self.tree_plot.ax.set_ylim(layout.baseline, layout.height_limits[step])
         self.tree_plot.draw_step(step)
@@ -124,7 +129,8 @@ class StepFrames:
 
     def _build_blocks(self, number: int) -> list[Block]:
         """Return the tables and the arithmetic of step `number`, or the first table for 0."""
-        trace, rows = self.trace, np.arange(self.trace.tree.n)
+        trace = self.trace
+        rows = np.arange(self.trace.tree.n)
         step = trace.step(number) if number else None
         if isinstance(step, Split):
             return list(build_split_blocks(step, MAX_ROUND_COUNT, None, False))
@@ -134,8 +140,10 @@ class StepFrames:
             arithmetic = build_merge_arithmetic(step, nearest, self.form)
             return [*tables, *build_merge_warnings(step), *arithmetic]
         if isinstance(trace, MergeTrace):
-            values, note = trace.get_entries(rows, rows), "Each step merges the closest pair."
+            values = trace.get_entries(rows, rows)
+            note = "Each step merges the closest pair."
         else:
-            values, note = trace.get_distances(rows, rows), SPLIT_DESCRIPTIONS[trace.method]
+            values = trace.get_distances(rows, rows)
+            note = SPLIT_DESCRIPTIONS[trace.method]
         table = build_triangle(trace.labels, values, caption="The starting table")
         return [TableGroup([table]), Paragraph(note)]

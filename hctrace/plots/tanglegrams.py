@@ -53,7 +53,9 @@ def tanglegram(
     Tanglegram of 4 objects, A against B: 0 crossings, 2 of 2 clusters shared.
     """
     validate_trace(trace_a, trace_b)
-    traces, rows, n = (trace_a, trace_b), match_rows(trace_a, trace_b), trace_a.tree.n
+    traces = (trace_a, trace_b)
+    rows = match_rows(trace_a, trace_b)
+    n = trace_a.tree.n
     if titles is None:
         titles = [_format_title(trace) for trace in traces]
     if isinstance(titles, str) or len(titles) != 2:

@@ -72,7 +72,8 @@ def dendrogram(
     >>> ax.get_title()
     'Ward linkage'
     """
-    k, n = resolve_cluster_count(trace, step, cut), trace.tree.n
+    k = resolve_cluster_count(trace, step, cut)
+    n = trace.tree.n
     leaf_count = n if last is None else min(n, validate_integer(last, 2, 10**9, "last"))
     layout = DendrogramLayout(trace, leaf_count, order)
     classes = None if color_by is None else resolve_classes(trace.data, color_by, trace.tree, k)
@@ -106,7 +107,9 @@ class TreePlot:
     """Draws a DendrogramLayout on Axes. The constructor sets the limits and the axis labels."""
 
     def __init__(self, ax: Axes, layout: DendrogramLayout, sideways: bool = False) -> None:
-        self.ax, self.layout, self.sideways = ax, layout, sideways
+        self.ax = ax
+        self.layout = layout
+        self.sideways = sideways
         self.tree = tree = layout.trace.tree
         leaf_count = len(layout.leaves)
         self.line_width = float(np.interp(leaf_count, [12, 60, 400], [2.2, 1.4, 0.7]))
@@ -141,8 +144,10 @@ class TreePlot:
 
     def draw_step(self, step: int) -> None:
         """Draw the tree after `step`, and highlight that step's link."""
-        layout, trace = self.layout, self.layout.trace
-        k, links = trace.get_cluster_count(step), layout.get_visible_links(step)
+        layout = self.layout
+        trace = self.layout.trace
+        k = trace.get_cluster_count(step)
+        links = layout.get_visible_links(step)
         self._draw_links(links, k)
         self._annotate_heights(links)
         if step and (node := trace.step(step).node) >= layout.links[0]:
@@ -157,16 +162,19 @@ class TreePlot:
 
     def draw_classes(self, classes: Classes, color_stems: bool) -> None:
         """Insert a class strip between the leaves and their labels, and color single leaves."""
-        ax, layout = self.ax, self.layout
+        ax = self.ax
+        layout = self.layout
         width = LANE_WIDTH * len(classes.names)
         points = Affine2D().scale(1 / 72) + ax.figure.dpi_scale_trans
         points += ScaledTranslation(0, 0, ax.transAxes)  # type: ignore[arg-type]
         if self.sideways:
             transform = blended_transform_factory(points, ax.transAxes)
-            bounds, limits = (-width - 2, 0, width, 1), {"ylim": ax.get_ylim()}
+            bounds = (-width - 2, 0, width, 1)
+            limits = {"ylim": ax.get_ylim()}
         else:
             transform = blended_transform_factory(ax.transAxes, points)
-            bounds, limits = (0, -width - 2, 1, width), {"xlim": ax.get_xlim()}
+            bounds = (0, -width - 2, 1, width)
+            limits = {"xlim": ax.get_xlim()}
         strip = ax.inset_axes(bounds, transform=transform)
         strip.set(**limits)
         strip.yaxis.tick_right()
@@ -199,11 +207,13 @@ class TreePlot:
 
     def _draw_links(self, nodes: np.ndarray, k: int | None) -> None:
         """Draw the links of `nodes`, colored by cluster below the level of `k` clusters."""
-        tree, layout = self.tree, self.layout
+        tree = self.tree
+        layout = self.layout
         colors = (*PALETTE, TEXT_COLOR)
         color_indices = np.full(2 * tree.n - 1, len(PALETTE))
         if k is not None:
-            clusters, below = tree.get_nodes(k), slice(tree.n, 2 * tree.n - k)
+            clusters = tree.get_nodes(k)
+            below = slice(tree.n, 2 * tree.n - k)
             row_styles = get_style_indices(tree)[clusters][tree.get_assignments(clusters)]
             color_indices[below] = row_styles[tree.first_member[below]] % len(PALETTE)
         for index in np.unique(color_indices[nodes]):
@@ -224,7 +234,8 @@ class TreePlot:
 
     def _draw_badges(self, nodes: np.ndarray, height: float) -> None:
         """Label the clusters on the cut line. A bare number would resemble an object's label."""
-        leaf_count, x = len(self.layout.leaves), self.layout.x[nodes]
+        leaf_count = len(self.layout.leaves)
+        x = self.layout.x[nodes]
         scale = (
             self.orient_coordinates(axes.get_axes_size(self.ax))[0] / leaf_count
         )  # points for each leaf
@@ -242,27 +253,37 @@ class TreePlot:
 
     def _annotate_heights(self, nodes: np.ndarray, cut_height: float | None = None) -> None:
         """In a small tree, write each link's height where it avoids its parent and the cut line."""
-        tree, layout = self.tree, self.layout
+        tree = self.tree
+        layout = self.layout
         if tree.n > MAX_ANNOTATED_LEAF_COUNT:
             return
         start, end = self.ax.get_ylim()
         scale = axes.get_axes_size(self.ax)[1] / (end - start)  # points for each unit of height
         for node in nodes:
-            x, y, is_inverted = layout.x[node], layout.y[node], tree.inverted[node - tree.n]
+            x = layout.x[node]
+            y = layout.y[node]
+            is_inverted = tree.inverted[node - tree.n]
             parent = min(tree.parent[node], 2 * tree.n - 2)
             is_parent_near = (layout.y[parent] - y) * scale < 25
             if self.sideways:
-                offset, alignment = (3, 5), "left"
+                offset = (3, 5)
+                alignment = "left"
             elif is_inverted:
-                offset, alignment = (3, -4), "left"
+                offset = (3, -4)
+                alignment = "left"
             elif cut_height is not None and 0 <= (cut_height - y) * scale < 22:
-                offset, alignment = (0, -4), "center"
+                offset = (0, -4)
+                alignment = "center"
             elif is_parent_near and layout.x[parent] > x:
-                offset, alignment = (-3, 5), "right"
+                offset = (-3, 5)
+                alignment = "right"
             else:
-                offset, alignment = (3, 5), "left"
-            text, xy = format_number(y), self.orient_coordinates((x, y))
+                offset = (3, 5)
+                alignment = "left"
+            text = format_number(y)
+            xy = self.orient_coordinates((x, y))
             style: dict[str, Any] = {"ha": alignment, "va": "top" if offset[1] < 0 else "baseline"}
             if is_inverted:
-                text, style["bbox"] = f"{text} (inversion)", INVERSION_BOX
+                text = f"{text} (inversion)"
+                style["bbox"] = INVERSION_BOX
             axes.annotate_point(self.ax, text, xy, offset, **style)

@@ -34,7 +34,8 @@ def cophenetic_distances(trace: Trace, *, max_points: int = MAX_COPY_SIZE) -> Pr
     3.0
     """
     validate_trace(trace)
-    tree, joins = trace.tree, _get_joins(trace.tree)
+    tree = trace.tree
+    joins = _get_joins(trace.tree)
     validate_object_count(tree.n, max_points, "The cophenetic table")
     heights = trace.node_heights * (2 if getattr(trace, "height_scale", None) == "half" else 1)
     values = np.empty((tree.n, tree.n))
@@ -66,8 +67,11 @@ def cophenetic_correlation(trace: Trace) -> float:
     0.954
     """
     validate_trace(trace)
-    tree, joins, order = trace.tree, _get_joins(trace.tree), trace.tree.leaf_order
-    heights, pair_counts = tree.height[tree.n :], tree.size[tree.children].prod(axis=1)
+    tree = trace.tree
+    joins = _get_joins(trace.tree)
+    order = trace.tree.leaf_order
+    heights = tree.height[tree.n :]
+    pair_counts = tree.size[tree.children].prod(axis=1)
     if np.ptp(heights) <= TOLERANCE * abs(heights).max():
         raise InputError("All heights are equal, so the correlation is undefined.")
     centered = (tree.height - np.average(heights, weights=pair_counts)) / np.ptp(heights)

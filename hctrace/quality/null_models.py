@@ -139,7 +139,8 @@ def gap_statistic(
         if log_w[0] == -np.inf:
             raise InputError("All distances are 0, so the gap statistic is undefined.")
         scores = np.array(map_replicates(score_reference, repeats, seed))
-        expected, errors = scores.mean(axis=0), scores.std(axis=0) * np.sqrt(1 + 1 / repeats)
+        expected = scores.mean(axis=0)
+        errors = scores.std(axis=0) * np.sqrt(1 + 1 / repeats)
         gap = expected - log_w
     qualifies = gap >= np.append(gap[1:] - errors[1:], np.nan)
     columns = {"log_w": log_w, "expected_log_w": expected, "gap": gap, "standard_error": errors}

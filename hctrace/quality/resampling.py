@@ -123,7 +123,8 @@ def branch_support(
     [['{1,2}', 1.0], ['{3,4}', 1.0]]
     """
     validate_trace(trace)
-    data, n = trace.data, trace.tree.n
+    data = trace.data
+    n = trace.tree.n
     by_rows = validate_choice(resample, ("columns", "rows"), "resample option") == "rows"
     if not by_rows and (not isinstance(data, Points) or len(data.columns) < 2):
         raise InputError("There are fewer than two columns to resample.", [{"resample": "rows"}])

@@ -169,7 +169,9 @@ def silhouette_samples(cut: Cut) -> np.ndarray:
     """
     if not isinstance(cut, Cut):
         raise InputError(f"`cut` must be a Cut, such as trace.cut(k=3), got {type(cut).__name__}.")
-    trace, tree, k = cut.trace, cut.trace.tree, cut.k
+    trace = cut.trace
+    tree = cut.trace.tree
+    k = cut.k
     if k in (1, tree.n):
         raise InputError(f"A silhouette needs 1 < k < n, got k = {k} for {tree.n} objects.")
     rows: np.ndarray = np.arange(tree.n)

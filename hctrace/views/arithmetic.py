@@ -48,7 +48,8 @@ def build_update_formula(
 
 def build_update_equation(step: MergeRecord, other: int) -> Expression:
     """Build the equation for the new cluster's entry with node `other`, by the update rule."""
-    trace, (a, b) = step.trace, step.children
+    trace = step.trace
+    a, b = step.children
     linkage = trace.linkage
     *old_entries, entry = trace.get_entries([a, b, step.node], [other])[:, 0]
     operands = [to_expression(value) for value in (*old_entries, step.entry)]
@@ -122,7 +123,8 @@ def describe_height_scale(trace: MergeTraceRecord) -> str:
 
 
 def _build_ward_height(step: MergeRecord, increase: float, is_detailed: bool) -> Iterator[Block]:
-    trace, nodes = step.trace, (step.node, *step.children)
+    trace = step.trace
+    nodes = (step.node, *step.children)
     lines = []
     if isinstance(trace.data, DistanceTable):
         meaning = "its members' squared distances to each other, added and divided by its size"

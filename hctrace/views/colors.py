@@ -21,8 +21,11 @@ _style_cache: WeakKeyDictionary[Tree, np.ndarray] = WeakKeyDictionary()
 def get_style_indices(tree: Tree) -> np.ndarray:
     """Return the index that selects each node's color and marker; -1 for a leaf."""
     if tree not in _style_cache:
-        n, size, children = tree.n, tree.size.tolist(), tree.children.tolist()
-        styles, last_style = [-1] * (2 * n - 2) + [0], 0
+        n = tree.n
+        size = tree.size.tolist()
+        children = tree.children.tolist()
+        styles = [-1] * (2 * n - 2) + [0]
+        last_style = 0
         for node in range(2 * n - 2, n - 1, -1):
             larger, smaller = sorted(children[node - n], key=lambda child: -size[child])
             if larger >= n:

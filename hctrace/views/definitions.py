@@ -57,9 +57,11 @@ def build_center_equation(trace: MergeTraceRecord, node: int) -> Expression:
     """Build the equation for the centroid of `node`, or for its center under median linkage."""
     if trace.linkage.equal_halves:
         children = trace.tree.children[node - trace.tree.n]
-        noun, points = "center", np.array([_compute_center(trace, child) for child in children])
+        noun = "center"
+        points = np.array([_compute_center(trace, child) for child in children])
     else:
-        noun, points = "centroid", trace.data.values[trace.tree.get_members(node)]
+        noun = "centroid"
+        points = trace.data.values[trace.tree.get_members(node)]
     center = build_point(_compute_center(trace, node))
     return build_equation(f"{noun} of {trace.get_name(node)}", build_mean_point(points), center)
 

@@ -104,7 +104,8 @@ def _build_equations(metric: str, values: np.ndarray, names: list[str]) -> Itera
 def _build_cosine_equations(
     values: np.ndarray, names: list[str], is_centered: bool
 ) -> Iterator[Expression]:
-    width, prefix = values.shape[1], "centered " if is_centered else ""
+    width = values.shape[1]
+    prefix = "centered " if is_centered else ""
     if is_centered:
         for name, row in zip(names, values, strict=True):
             mean = _build_column_sum(row, width) / width

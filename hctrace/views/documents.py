@@ -55,7 +55,8 @@ class Solution(Document):
     @cached_property
     def blocks(self) -> tuple[Block, ...]:  # type: ignore[override]
         """The contents."""
-        trace, k = self.trace, self.k
+        trace = self.trace
+        k = self.k
         step_count = k - 1 if trace.top_down and k > 1 else trace.tree.n - k
         blocks = _build_solution_blocks(trace, self.form, step_count)
         if k > 1:
@@ -108,7 +109,8 @@ def build_introduction(trace: TraceRecord) -> Iterator[Block]:
     if trace.data.notes:
         yield Paragraph(" ".join(trace.data.notes), muted=True)
     if count := len(trace.inversions):
-        steps, numbers = "steps" if count > 1 else "step", format_integers(trace.inversions, 8)
+        steps = "steps" if count > 1 else "step"
+        numbers = format_integers(trace.inversions, 8)
         yield Paragraph(f"This tree has {format_count(count, 'inversion')}, at {steps} {numbers}.")
 
 
@@ -123,7 +125,8 @@ def build_step_list(trace: TraceRecord, whole: bool = False) -> Iterator[Block]:
     for step in map(trace.step, track_progress(numbers, "Listing the steps")):
         flags = {"tie": step.tied, "inversion": isinstance(step, MergeRecord) and step.inverted}
         remark = ", ".join(flag for flag, is_set in flags.items() if is_set)
-        names, size = map(trace.get_name, step.children), f"{trace.tree.size[step.node]:,}"
+        names = map(trace.get_name, step.children)
+        size = f"{trace.tree.size[step.node]:,}"
         rows.append([f"{step.number:,}", *names, format_number(step.height), size, remark])
     if is_excerpt:
         rows.insert(head_count, ["…"])

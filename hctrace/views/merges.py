@@ -16,7 +16,8 @@ MAX_LISTED_TIES = 3
 
 def build_merge_warnings(step: MergeRecord) -> Iterator[Paragraph]:
     """Yield a paragraph for a tie, and one for an inversion, if `step` has them."""
-    get_name, heights = step.trace.get_name, step.trace.node_heights
+    get_name = step.trace.get_name
+    heights = step.trace.node_heights
     if ties := step.find_tied_pairs(MAX_LISTED_TIES + 1):
         pairs = [f"{get_name(left)} and {get_name(right)}" for left, right in ties]
         if len(pairs) > MAX_LISTED_TIES:
@@ -32,7 +33,8 @@ def build_merge_warnings(step: MergeRecord) -> Iterator[Paragraph]:
 
 def build_merge_tables(step: MergeRecord, others: np.ndarray) -> tuple[TableGroup, Legend]:
     """Build the tables before and after `step`, limited to the merge and the nodes `others`."""
-    before, after = "Before: find the closest pair", "After: one new row replaces their two"
+    before = "Before: find the closest pair"
+    after = "After: one new row replaces their two"
     cluster_count = step.trace.get_cluster_count(step.number)
     if len(others) + 1 < cluster_count:
         before += f" ({len(others) + 2} of {cluster_count + 1:,} clusters)"
@@ -64,7 +66,8 @@ def build_table_before(
 def _build_node_table(
     step: MergeRecord, nodes: list[int], caption: str, new_node: int | None
 ) -> Table:
-    trace, tree = step.trace, step.trace.tree
+    trace = step.trace
+    tree = step.trace.tree
     nodes = sorted(nodes, key=lambda node: tree.first_member[node])
     values = trace.get_entries(nodes, nodes)
     closest = [nodes.index(child) for child in step.children if child in nodes]

@@ -96,7 +96,8 @@ def build_labelled_frame(data: Points | ProximityTable, assignments: ArrayLike) 
         for name, cells in data.left_out.items():
             frame[_get_unused_name(name, frame)] = cells
     else:
-        frame, indices = data.source_rows.to_frame(), data.source_rows.indices
+        frame = data.source_rows.to_frame()
+        indices = data.source_rows.indices
         if frame.index.names != [None] or not frame.index.equals(pd.RangeIndex(len(frame))):
             frame = _reset_index(frame)
     clusters = pd.Series(pd.array(np.asarray(assignments)), indices).reindex(range(len(frame)))

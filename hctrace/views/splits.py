@@ -57,7 +57,8 @@ def build_split_blocks(
             lines = [build_mean_distance_equation(step, split_round, index) for index in indices]
         else:
             tables.append(_build_means_table(step, split_round, number, max_rows))
-            subject, lines = "centroids", list(_build_centroid_equations(step, split_round))
+            subject = "centroids"
+            lines = list(_build_centroid_equations(step, split_round))
         if show_arithmetic:
             equations += [Paragraph(f"Round {number}, {subject}:"), Equations(lines)]
     yield TableGroup(tables)
@@ -71,8 +72,10 @@ def build_split_blocks(
 
 def describe_split_choice(step: SplitRecord) -> str:
     """Return a sentence on why this cluster is the one to split."""
-    trace, members = step.trace, step.trace.tree.get_members(step.node)
-    quantity, value = get_height_name(trace), format_number(step.height)
+    trace = step.trace
+    members = step.trace.tree.get_members(step.node)
+    quantity = get_height_name(trace)
+    value = format_number(step.height)
     if trace.method == "diana" and 2 < len(members) <= MAX_DIAMETER_SEARCH_SIZE and step.height > 0:
         farthest = divmod(int(trace.get_distances(members, members).argmax()), len(members))
         value = f"d({', '.join(trace.get_name(members[index]) for index in farthest)}) = {value}"
@@ -94,11 +97,13 @@ def _build_splinter_table(
     step: SplitRecord, split_round: SplinterRound, number: int, max_rows: int | None
 ) -> Table:
     objects, to_old_group, to_splinter, mover = split_round
-    get_name, indices = step.trace.get_name, _select_splinter_rows(split_round, max_rows)
+    get_name = step.trace.get_name
+    indices = _select_splinter_rows(split_round, max_rows)
     scores = to_old_group - to_splinter
     tolerance = TOLERANCE * to_old_group.max()
     scores[abs(scores) <= 1e-3 * tolerance] = 0
-    header, columns = ["", "mean to the rest"], [scores]
+    header = ["", "mean to the rest"]
+    columns = [scores]
     if number > 1:
         header = ["", "mean to old group", "mean to splinter", "difference"]
         columns = [to_old_group, to_splinter, scores]
@@ -125,7 +130,8 @@ def build_mean_distance_equation(
     step: SplitRecord, split_round: SplinterRound, index: int
 ) -> Expression:
     """Build the mean distances from `split_round.objects[index]` to each of the two groups."""
-    trace, (objects, to_old_group, to_splinter, _) = step.trace, split_round
+    trace = step.trace
+    objects, to_old_group, to_splinter, _ = split_round
     splinter = np.setdiff1d(trace.tree.get_members(step.node), objects)
 
     def build_mean(subject: str, group: np.ndarray, mean: float) -> Expression:

@@ -14,7 +14,8 @@ from hctrace.views.colors import get_color
 
 def build_cut_blocks(cut: CutRecord, whole: bool = False) -> Iterator[Block]:
     """Yield the clusters of `cut`; unless `whole`, only the largest, with their first members."""
-    trace, summary = cut.trace, format_count(cut.k, "cluster")
+    trace = cut.trace
+    summary = format_count(cut.k, "cluster")
     if cut.requested_height is not None:
         summary += f" at height {format_number(cut.requested_height)}"
     yield Paragraph(f"{summary}. {describe_interval(cut)}")

@@ -14,7 +14,10 @@ from hctrace.formatting.templating import render_template
 from hctrace.views.titles import get_height_name, get_method_name
 
 # Lengths are in typographic points, from the bottom left corner of the axes.
-AXES_HEIGHT, LEFT_MARGIN, TOP_MARGIN, CHARACTER_WIDTH = 130, 56, 14, 5.4
+AXES_HEIGHT = 130
+LEFT_MARGIN = 56
+TOP_MARGIN = 14
+CHARACTER_WIDTH = 5.4
 MAX_HEIGHT_LABELS = 12
 
 
@@ -40,7 +43,8 @@ class Label(NamedTuple):
 
 def build_tree_diagram(trace: TraceRecord, k: int = 1, blank: bool = False) -> Figure:
     """Draw the steps that leave `k` clusters; or, if `blank`, only axes on which to draw them."""
-    tree, heights = trace.tree, trace.node_heights
+    tree = trace.tree
+    heights = trace.node_heights
     spacing = min(48.0, max(11.0, 400 / tree.n))
     width = spacing * tree.n
     ticks = _compute_ticks(heights.min(), heights.max())[:: trace.sign]

@@ -131,6 +131,8 @@ def test_every_view_shows_a_linkage_function(pdflatex):
     assert trace.cut(height=3).clusters == (("a", "b", "c"), ("d",))
     assert Phylo.read(io.StringIO(trace.to_newick()), "newick").distance("d") == 6.5
     assert "Your linkage (union_mean)" in plots.dendrogram(trace).get_title()
+    figure = plots.side_by_side(trace.data, ["single", union_mean], k=2).figure
+    assert "Your linkage (union_mean), sizes 3, 1" in figure.alt
     assert pdflatex(trace.to_latex()).exists()
 
 

@@ -15,7 +15,9 @@ def list_merges(linkage_matrix, labels, convert_height=float):
     names = list(labels)
     merges = []
     for left, right, height, _ in linkage_matrix:
-        merges.append((names[int(left)], names[int(right)], round(convert_height(float(height)), 3)))
+        merges.append(
+            (names[int(left)], names[int(right)], round(convert_height(float(height)), 3))
+        )
         names.append(names[int(left)] + names[int(right)])
     return merges
 

@@ -5,9 +5,11 @@ Its name keeps it out of the default run, which has no nbgrader:
 pytest tests/instructors/check_assignments.py
 """
 
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from types import SimpleNamespace
 
 import nbformat
@@ -54,7 +56,13 @@ PARTIAL_MARKS = {
 
 def run_nbgrader(directory, *arguments):
     command = [sys.executable, "-m", "nbgrader", *arguments]
-    result = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=False)
+    # nbgrader finds alembic, and the kernel's python, on PATH.
+    environment = os.environ | {
+        "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    }
+    result = subprocess.run(
+        command, cwd=directory, env=environment, capture_output=True, text=True, check=False
+    )
     assert result.returncode == 0, result.stderr
 
 

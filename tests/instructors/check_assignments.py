@@ -146,7 +146,9 @@ def test_no_mark_comes_from_an_exception(course, student):
 
 @pytest.mark.parametrize("student", ["right", "partial", "empty"])
 def test_only_an_unreadable_answer_is_flagged_for_review(course, student):
-    is_flagged = any("Review: " in item.get("text", "") for item in list_outputs(course, student))
+    is_flagged = any(
+        "Not understood: " in item.get("text", "") for item in list_outputs(course, student)
+    )
     assert is_flagged == ((course.name, student) == ("jaccard", "partial"))
 
 

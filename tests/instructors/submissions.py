@@ -73,7 +73,7 @@ def solve_similarities(data):
     }
     return right, {
         "complete_merges": right["single_merges"],
-        "complete_clusters": format_partition(single, labels, 1 - data.CUT_SIMILARITY),
+        "complete_clusters": format_partition(single, labels, 3, "maxclust"),
     }
 
 

@@ -44,10 +44,10 @@ c.SimpleLocalProcessSpawner.home_dir_template = "{home}"
 def run_in_new_kernel(server, code):
     """Return the content of the first output or error of `code`."""
     kernel = server.call_api("kernels", "POST")["id"]
-    url = f"{server.url.replace('http', 'ws')}/api/kernels/{kernel}/channels?token={server.token}"
+    url = f"{server.url.replace('http', 'ws')}/api/kernels/{kernel}/channels"
     request = Session().msg("execute_request", {"code": code, "silent": False})
-    connection = create_connection(url, TIMEOUT_SECONDS, http_no_proxy=["127.0.0.1"])
-    with closing(connection):
+    header = {"Authorization": f"token {server.token}"}
+    with closing(create_connection(url, TIMEOUT_SECONDS, header=header)) as connection:
         connection.send(json.dumps(request | {"channel": "shell"}, default=str))
         while (message := json.loads(connection.recv()))["msg_type"] not in ("stream", "error"):
             pass

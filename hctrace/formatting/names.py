@@ -1,6 +1,7 @@
 """Labels and cluster names, as messages and tables show them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,22 +24,28 @@ def truncate_label(label: str, width: int = 40) -> str:
 
 def format_cluster(members: Sequence[str] | np.ndarray, width: int | None = 24) -> str:
     """Format a cluster as `4` or `{4,5}` or, beyond `width` characters, as `{1 & 49 more}`."""
-    labels = (
-        member if width is None else truncate_label(member, max(width, 40)) for member in members
-    )
+    label_width = None if width is None else max(width, 40)
     if len(members) == 1:
-        return next(labels)
+        return members[0] if label_width is None else truncate_label(members[0], label_width)
     parts: list[str] = []
     length = 1
-    for label in labels:
-        needs_quotes = any(character in label for character in ",{}")
-        parts.append('"' + label.replace('"', '""') + '"' if needs_quotes else label)
+    for member in members:
+        parts.append(_format_member(member, label_width))
         length += len(parts[-1]) + 1
         if width is not None and length > width:
             # An abbreviated name takes half the width, so that two tables fit side by side.
-            while len(parts) > 1 and length + len(f" & {len(members)} more") > width / 2:
+            suffix_length = len(f" & {len(members)} more")
+            while len(parts) > 1 and length + suffix_length > width / 2:
                 length -= len(parts.pop()) + 1
             if omitted_count := len(members) - len(parts):
                 parts[-1] += f" & {omitted_count:,} more"
             break
     return "{" + ",".join(parts) + "}"
+
+
+@lru_cache(maxsize=1 << 14)
+def _format_member(label: str, width: int | None) -> str:
+    """Truncate `label` to `width`, and quote it if it holds a comma or a brace."""
+    if width is not None:
+        label = truncate_label(label, width)
+    return label if set(label).isdisjoint(",{}") else '"' + label.replace('"', '""') + '"'

@@ -63,15 +63,20 @@ class DendrogramLayout:
 
     @cached_property
     def height_limits(self) -> np.ndarray:
-        """The root-side limit of the height axis after each step from 0 to n - 1.
+        """The result of `compute_height_limits`. The leaf-side limit is `baseline`."""
+        return compute_height_limits(self.trace, self.y)
 
-        The leaf-side limit is `baseline`. The last entry fits the whole tree.
-        """
-        n = self.trace.tree.n
-        extents = np.maximum.accumulate(np.abs(self.y[n - 1 :] - self.baseline))
-        # A step that has only links of length 0 uses the scale of the first longer link.
-        minimum = extents[-1] if self.trace.top_down else extents[np.argmax(extents > 0)]
-        return self.baseline + self.trace.sign * HEIGHT_MARGIN * np.maximum(extents, minimum or 1)
+
+def compute_height_limits(trace: Trace, heights: np.ndarray) -> np.ndarray:
+    """Return the root-side limit of the height axis after each step from 0 to n - 1.
+
+    `heights` is indexed by node. The last limit fits the whole tree.
+    """
+    baseline = float(heights[0])
+    extents = np.maximum.accumulate(np.abs(heights[trace.tree.n - 1 :] - baseline))
+    # A step that has only links of length 0 uses the scale of the first longer link.
+    minimum = extents[-1] if trace.top_down else extents[np.argmax(extents > 0)]
+    return np.asarray(baseline + trace.sign * HEIGHT_MARGIN * np.maximum(extents, minimum or 1))
 
 
 def find_unshared_nodes(

@@ -13,12 +13,18 @@ def compute_padded_hull(xy: np.ndarray, padding: float) -> np.ndarray:
     return np.asarray(xy[(DIRECTIONS @ xy.T).argmax(axis=1)] + DIRECTIONS * padding)
 
 
-def compute_node_hulls(tree: Tree, xy: np.ndarray) -> list[list[int]]:
-    """Return, for every node, the row indices of its hull's vertices in counterclockwise order."""
-    scores = list(xy @ DIRECTIONS.T)
-    extreme_rows = list(np.repeat(np.arange(tree.n)[:, None], len(DIRECTIONS), axis=1))
-    for left, right in tree.children.tolist():
-        is_left = scores[left] >= scores[right]
-        scores.append(np.maximum(scores[left], scores[right]))
-        extreme_rows.append(np.where(is_left, extreme_rows[left], extreme_rows[right]))
-    return [list(dict.fromkeys(rows.tolist())) for rows in extreme_rows]
+def compute_node_hulls(tree: Tree, xy: np.ndarray, min_size: int = 1) -> dict[int, list[int]]:
+    """Return the row indices of each hull's vertices, counterclockwise, by node.
+
+    Only the nodes with at least `min_size` members are included.
+    """
+    scores = xy @ DIRECTIONS.T
+    hulls: dict[int, np.ndarray] = {}
+    for node in np.flatnonzero(tree.size >= min_size).tolist():
+        parts = tree.children[node - tree.n].tolist() if node >= tree.n else [node]
+        rows = np.concatenate(
+            [hulls[part] if part in hulls else tree.get_members(part) for part in parts]
+        )
+        extremes = rows[scores[rows].argmax(axis=0)]
+        hulls[node] = np.array(list(dict.fromkeys(extremes.tolist())))
+    return {node: rows.tolist() for node, rows in hulls.items()}

@@ -8,13 +8,13 @@ import numpy as np
 from hctrace.formatting.names import truncate_label
 from hctrace.formatting.numbers import format_number
 from hctrace.formatting.triangles import MAX_FULL_TABLE_SIZE
-from hctrace.layout.dendrogram import DendrogramLayout
+from hctrace.layout.dendrogram import compute_height_limits
 from hctrace.layout.hulls import compute_node_hulls
 from hctrace.layout.labels import MAX_LABELED_POINT_COUNT
 from hctrace.layout.linkage_geometry import can_draw_linkage, compute_linkage_geometry
 from hctrace.layout.projection import project_data
 from hctrace.trace import MergeTrace, Trace
-from hctrace.views.colors import get_color, get_marker
+from hctrace.views.colors import MARKERS, PALETTE, SINGLETON_COLOR, get_style_indices
 from hctrace.views.titles import get_height_name, get_method_name
 
 type Json = dict[str, Any]
@@ -50,7 +50,8 @@ class Picture:
         """
         trace = self.trace
         tree = trace.tree
-        nodes = range(2 * tree.n - 1)
+        merges = range(tree.n, 2 * tree.n - 1)
+        styles = get_style_indices(tree)[tree.n :]
         heights = trace.node_heights.tolist()
         is_axis_fixed = is_whole or (tree.n <= MAX_FULL_TABLE_SIZE and not has_growing_axis)
         return {
@@ -60,10 +61,10 @@ class Picture:
             "children": [[]] * tree.n + tree.children.tolist(),
             "sizes": tree.size.tolist(),
             "firstMembers": tree.first_member.tolist(),
-            "names": [trace.get_name(node) for node in nodes],
+            "names": [*map(truncate_label, trace.labels), *map(trace.get_name, merges)],
             "labels": [truncate_label(label, MAX_LEAF_LABEL_LENGTH) for label in trace.labels],
-            "colors": [get_color(tree, node) for node in nodes],
-            "markers": [get_marker(tree, node) for node in nodes],
+            "colors": [SINGLETON_COLOR] * tree.n + np.take(PALETTE, styles, mode="wrap").tolist(),
+            "markers": [MARKERS[0]] * tree.n + np.take(MARKERS, styles, mode="wrap").tolist(),
             "leafOrder": tree.leaf_order.tolist(),
             "heights": heights,
             "heightLabels": [format_number(height) for height in heights],
@@ -96,7 +97,7 @@ class Picture:
         return draw_segments(geometry.segments, caption)
 
     def _compute_height_limits(self, is_axis_fixed: bool) -> list[float]:
-        limits = DendrogramLayout(self.trace).height_limits
+        limits = compute_height_limits(self.trace, self.trace.node_heights)
         if is_axis_fixed:
             return [float(limits[-1])]
         if self.trace.top_down and self.trace.tree.n > MAX_FULL_TABLE_SIZE:
@@ -106,15 +107,15 @@ class Picture:
             limits = np.array([limits[0], *zoomed, limits[0]])
         return list(limits.tolist())
 
-    def _format_hulls(self) -> list[str]:
-        """Return each node's outline as path data, or "" if the node is too small to outline."""
+    def _format_hulls(self) -> dict[int, str]:
+        """Return the path data of each node that is large enough to outline."""
         tree = self.trace.tree
-        vertices = [f"{x:.0f},{y:.0f}" for x, y in self.xy.tolist()]
-        is_outlined = tree.size > max(1, tree.n // 200)
-        return [
-            f"M{' '.join(vertices[row] for row in [*rows, rows[0]])}Z" if is_outlined[node] else ""
-            for node, rows in enumerate(compute_node_hulls(tree, self.xy))
-        ]
+        vertices = [f"{x},{y}" for x, y in self.xy.round().astype(int).tolist()]
+        hulls = compute_node_hulls(tree, self.xy, min_size=max(2, tree.n // 200 + 1))
+        return {
+            node: f"M{' '.join(vertices[row] for row in [*rows, rows[0]])}Z"
+            for node, rows in hulls.items()
+        }
 
 
 def draw_segments[Role: str](segments: Mapping[Role, np.ndarray], caption: str) -> Json:

@@ -235,7 +235,8 @@ class TracePanel(ViewerPanel):
         self.viewer.leaf_orders = [self.get_rows(self.leaf_order)]
 
     def _read_leaf_order(self, change: traitlets.Bunch) -> None:
-        self.leaf_order = self.get_labels(change.new[0])
+        if (labels := self.get_labels(change.new[0])) != self.leaf_order:
+            self.leaf_order = labels
 
 
 class SteppedPanel(ViewerPanel):

@@ -1,6 +1,7 @@
 // The controls of the player and the comparison: transport, phases and the worked new row.
 
 import { explainSavedCell, paintFullTable } from "./full_table.js";
+import { createRange } from "./nodes.js";
 import { applyEasing, createWidget, TICK_MILLISECONDS, Viewer } from "./viewer.js";
 
 /** @import { Cell, Detail, Frame } from "./scene" */
@@ -14,6 +15,7 @@ const CONTROLS_BY_KEY = {
   Home: "first",
   End: "last",
 };
+const MAX_PREFETCHED_STEP_COUNT = 500;
 const PHASE_TICKS = [0, 1, 2, Infinity]; // phase i runs from entry i to entry i + 1
 
 class StepViewer extends Viewer {
@@ -49,6 +51,14 @@ class StepViewer extends Viewer {
     const name = key === " " ? (playing?.name ?? "next") : CONTROLS_BY_KEY[key];
     if (name) this.handleControl({ name, value: "" });
     return Boolean(name) || super.handleKey(key);
+  }
+
+  /** Once the player is in use, fetch every step, so that a jump needs no round trip. @override */
+  listPrefetchedSteps() {
+    const isUsed = this.root.matches(":hover, :focus-within");
+    return isUsed && this.lastStep < MAX_PREFETCHED_STEP_COUNT
+      ? createRange(this.lastStep + 1)
+      : [];
   }
 
   /** @type {(name: string) => boolean} */

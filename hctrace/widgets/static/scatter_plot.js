@@ -141,7 +141,7 @@ export class ScatterPlot extends Plot {
     const getColor = (node) => picture.colors[node];
     /** @type {(nodes: number[], strength: number) => string} */
     const drawGroup = (nodes, strength) => {
-      const paths = drawByColor("hull", nodes, getColor, (node) => picture.hulls[node]);
+      const paths = drawByColor("hull", nodes, getColor, (node) => picture.hulls[node] ?? "");
       return `<g stroke-width="${2 * this.radius + 9}" style="--strength:${strength}">${paths}</g>`;
     };
     const pair = picture.children[frame.active] ?? [];

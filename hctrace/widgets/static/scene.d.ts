@@ -18,8 +18,8 @@ export interface Picture {
   markers: string[];
   heights: number[];
   heightLabels: string[];
-  /** SVG path data in scene units, or "" for a node that is too small to outline. */
-  hulls: string[];
+  /** SVG path data in scene units, for the nodes that are large enough to outline. */
+  hulls: Record<number, string>;
   // By object:
   labels: string[];
   /** In scene units. A data coordinate is `origin + unit * point`. */

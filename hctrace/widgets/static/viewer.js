@@ -171,11 +171,12 @@ export class Viewer {
   schedulePaint() {
     this.frameRequest ||= requestAnimationFrame(() => {
       this.frameRequest = 0;
-      if (this.root.clientWidth) this.paint(); // a hidden or removed view has no size
+      this.paint();
     });
   }
 
   paint() {
+    if (!this.root.clientWidth) return; // a hidden or removed view has no size
     const [step, tick] = this.advanceTransition();
     const detail = this.details[step];
     const isFast = (this.transition?.tickMilliseconds ?? 0) < MIN_TABLE_TICK_MILLISECONDS;
@@ -286,30 +287,39 @@ export class Viewer {
   /** @type {(id: string, detail?: Detail) => Cell | undefined} */
   findCell(id, detail) {
     const cell = detail?.cells?.[id] ?? this.cells[id];
-    if (!cell) this.request("cell", id, this.cells);
+    if (!cell) this.request("cell", id, this.cells).then((reply) => reply && this.schedulePaint());
     return cell;
   }
 
   /**
-   * Request the detail of `step` or, once that is here, the detail of a neighboring step.
+   * Request the first missing detail: of `step`, of its neighbors, or of any step to prefetch.
    * @param {number} step
    */
-  requestDetail(step) {
-    const steps = [step, step + 1, step - 1].map((index) => clamp(index, 0, this.lastStep));
-    const missing = steps.find((index) => !this.details[index]);
-    const isServed = this.scene.details && this.scene.kind !== "playground";
-    if (isServed && missing !== undefined) this.request("detail", missing, this.details);
+  async requestDetail(step) {
+    const neighbors = [step, step + 1, step - 1].map((index) => clamp(index, 0, this.lastStep));
+    const missing = [...neighbors, ...this.listPrefetchedSteps()].find((i) => !(i in this.details));
+    if (missing === undefined || !this.scene.details || this.scene.kind === "playground") return;
+    if (!(await this.request("detail", missing, this.details))) return;
+    if (this.root.matches(".pending"))
+      this.paint(); // waiting for a frame could cost one
+    else this.requestDetail(this.step);
+  }
+
+  /** @returns {number[]} */
+  listPrefetchedSteps() {
+    return [];
   }
 
   /**
-   * Store Python's reply in `cache`. A new scene has new caches, so a stale reply has no effect.
-   * @type {(type: string, key: string | number, cache: Record<string, unknown>) => Promise<void>}
+   * Store Python's reply in `cache`, and return it. A repeated request returns nothing.
+   * A new scene has new caches, so a stale reply has no effect.
+   * @type {(type: string, key: string | number, cache: Record<string, unknown>) => Promise<unknown>}
    */
   async request(type, key, cache) {
-    if (this.requestedKeys[type] === key) return;
+    if (this.requestedKeys[type] === key) return undefined;
     this.requestedKeys[type] = key;
     cache[key] = await this.queue.send(type, key, { replacesWaiting: true });
-    this.schedulePaint();
+    return cache[key];
   }
 
   /** @type {(step: number, tick: number, frame: Frame, cell?: Cell) => void} */

@@ -31,7 +31,7 @@ def test_an_exercise_is_blank_unless_it_has_starter_code(source, expected):
 
 
 def test_states_replace_a_slider_and_a_slider_without_states_is_an_error():
-    states = {"<One>": "display(slider, slider.value)", "Two": "slider.value = 2\nslider.value"}
+    states = [["<One>", "display(slider, slider.value)"], ["Two", "slider.value = 2\nslider.value"]]
     cells = [
         new_code_cell("import ipywidgets", metadata={"tags": ["kernel-only"]}),
         new_code_cell("slider = ipywidgets.IntSlider(1)\nslider", metadata={"web_states": states}),

@@ -32,7 +32,7 @@ def render_frame(widget: ViewerPanel) -> str:
     return (
         '<div class="embed"><div class="embed-placeholder" inert>'
         f'<template shadowrootmode="open">{placeholder}</template></div>'
-        f'<iframe title="{title}" srcdoc="{page}"></iframe></div>'
+        f'<iframe allow="fullscreen" title="{title}" srcdoc="{page}"></iframe></div>'
     )
 
 

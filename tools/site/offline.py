@@ -20,13 +20,13 @@ class ConversionError(Exception):
 def execute_offline(notebook: NotebookNode) -> None:
     """Execute `notebook` in place, and remove its cells tagged `kernel-only` or `check`.
 
-    The output of a cell with `web_states` metadata is one tab for each of those states.
+    The output of a cell with `web_states` metadata is one tab for each [caption, code] pair.
     """
     cells = notebook.cells
     state_cells = [
         {
             caption: new_code_cell(code)
-            for caption, code in cell.metadata.get("web_states", {}).items()
+            for caption, code in dict(cell.metadata.get("web_states", ())).items()
         }
         for cell in cells
     ]

@@ -8,16 +8,16 @@ import traitlets
 from hctrace.formatting.document import Document
 from hctrace.formatting.numbers import format_number
 from hctrace.formatting.templating import render_template
+from hctrace.widgets.frontend import STATIC_DIRECTORY, link_modules, serve_requests
 from hctrace.widgets.panel import Panel
-from hctrace.widgets.viewer import STATIC_DIRECTORY
 
 TEMPLATE_GLOBALS = frozendict(Document=Document, format_number=format_number)
 
 
 class FormView(anywidget.AnyWidget):
-    """One <form> element. It sends `{"name": ..., "value": ...}` for each input event."""
+    """One <form> element. Each input event is a request whose type is the control's name."""
 
-    _esm = (STATIC_DIRECTORY / "form.js").read_text("utf-8")
+    _esm = link_modules("form.js")
     _css = (STATIC_DIRECTORY / "form.css").read_text("utf-8")
     html = traitlets.Unicode().tag(sync=True)
 
@@ -29,7 +29,7 @@ class FormPanel(Panel):
         super().__init__()
         self.forms = {name: FormView() for name in template_names}
         for form in self.forms.values():
-            form.on_msg(self.guard_callback(self._handle_message))
+            serve_requests(form, self._handle_request, self)
         self.set_children(*self.forms.values())
 
     def handle_event(self, name: str, value: Any) -> None:
@@ -41,9 +41,10 @@ class FormPanel(Panel):
         for name, form in self.forms.items():
             form.html = render_template(name, "hctrace.widgets", widget=self, **TEMPLATE_GLOBALS)
 
-    def _handle_message(self, form: FormView, event: dict[str, Any], buffers: list[bytes]) -> None:
+    def _handle_request(self, name: str, value: Any) -> bool:
+        """Return True, which the browser does not receive if the event is rejected."""
         try:
-            self.handle_event(event["name"], buffers[0] if buffers else event["value"])
+            self.handle_event(name, value)
         finally:
             self.render_forms()
-            form.send("handled")
+        return True

@@ -72,7 +72,6 @@ class OwnData(FormPanel):
     """
 
     MENUS = frozendict(kind=READERS, linkage=LINKAGES, metric=METRICS)
-    MAX_UPLOAD_BYTES = MAX_BYTES
     cut: Any = traitlets.Instance(Cut, allow_none=True)
     points = traitlets.Any(read_only=True)
 

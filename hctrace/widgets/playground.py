@@ -32,7 +32,7 @@ MAX_POINT_COUNT = 100
 METRICS = ("euclidean", "manhattan", "chebyshev", "cosine")
 OWN_PRESET = "your points"
 CAPTION = "Drag a point. Click to add, right-click to remove."
-HINT = "The arrow keys move the ringed point, and Delete removes it."
+HINT = "Drag the line to cut the tree. The arrow keys move the ringed point; Delete removes it."
 
 
 def playground(
@@ -81,15 +81,17 @@ class Playground(Panel):
 
     def __init__(self, presets: dict[str, Preset], name: str) -> None:
         super().__init__()
-        self.presets, self.viewer = presets, Viewer("playground.js")
+        self.presets = presets
+        self.viewer = Viewer("playground.js")
         self.controls: dict[str, Any] = {}  # the value of each control, by name
+        self._line_height: float | None = None  # once dragged; until then, k places the line
         self._revisions = count()
         self._load_preset(name)
         serve_requests(self.viewer, self.handle_request, self)
         self.set_children(self.viewer)
 
-    def handle_request(self, request_type: str, value: Any) -> None:
-        """Apply one edit from the browser. A refused edit changes nothing and shows its reason."""
+    def handle_request(self, request_type: str, value: Any) -> bool:
+        """Apply one edit from the browser, or else show why not. Return whether it was applied."""
         position = self.points.values[self.controls["point"]].copy()
         try:
             match request_type:
@@ -99,6 +101,9 @@ class Playground(Panel):
                     self._update(self.points, **{request_type: value})
                 case "k" | "point":
                     self._update(self.points, **{request_type: int(float(value or 0))})
+                case "height":
+                    self._line_height = float(value)
+                    self._update(self.points)
                 case "x" | "y" if value == "":
                     raise InputError(f"{request_type} must be a number.")
                 case "x" | "y":
@@ -116,6 +121,8 @@ class Playground(Panel):
         except InputError as error:
             message = render_paragraphs([Paragraph(error.message)])
             self._send_scene(f'<div role="alert">{message}</div>')
+            return False
+        return True
 
     def format_text(self) -> str:
         """Return the current cut and steps."""
@@ -150,7 +157,8 @@ class Playground(Panel):
 
     def _set_bounds(self, bounds: np.ndarray) -> None:
         # Points snap to a grid of this many decimals, so that exact ties can be made.
-        self.bounds, self.digits = bounds, -math.floor(math.log10(np.ptp(bounds[:, 0]) / 100))
+        self.digits = -math.floor(math.log10(np.ptp(bounds[:, 0]) / 100))
+        self.bounds = bounds
 
     def _move_point(self, position: np.ndarray) -> None:
         values = self.points.values.copy()
@@ -158,19 +166,20 @@ class Playground(Panel):
         self._update(Points(values, self.points.labels, self.points.columns))
 
     def _add_point(self, position: np.ndarray) -> None:
-        old = self.points
-        if len(old) == MAX_POINT_COUNT:
+        labels = self.points.labels
+        if len(labels) == MAX_POINT_COUNT:
             raise InputError(f"The playground holds {MAX_POINT_COUNT} points. Remove one first.")
-        label = next(name for name in map(str, count(len(old) + 1)) if name not in old.labels)
-        values = [*old.values, position.clip(*self.bounds)]
-        self._update(Points(values, [*old.labels, label], old.columns), point=len(old))
+        label = next(name for name in map(str, count(len(labels) + 1)) if name not in labels)
+        values = [*self.points.values, position.clip(*self.bounds)]
+        self._update(Points(values, [*labels, label], self.points.columns), point=len(labels))
 
     def _remove_point(self) -> None:
-        old, index = self.points, self.controls["point"]
-        if len(old) == 2:
+        if len(self.points) == 2:
             raise InputError("Clustering needs two points. Add one before you remove another.")
-        labels = old.labels[:index] + old.labels[index + 1 :]
-        self._update(Points(np.delete(old.values, index, axis=0), labels, old.columns))
+        labels = list(self.points.labels)
+        del labels[self.controls["point"]]
+        values = np.delete(self.points.values, self.controls["point"], axis=0)
+        self._update(Points(values, labels, self.points.columns))
 
     def _find_empty_position(self) -> np.ndarray:
         fractions = np.mgrid[2:9, 2:9].reshape(2, -1).T / 10
@@ -184,7 +193,13 @@ class Playground(Panel):
         if LINKAGES[controls["linkage"]].squared:
             controls["metric"] = "euclidean"
         trace = agglomerate(points, controls["linkage"], metric=controls["metric"])
-        controls["k"] = min(max(controls["k"], 1), len(points))
+        if changes.keys() & {"k", "linkage", "metric"}:
+            self._line_height = None
+        if self._line_height is None:
+            cut = trace.cut(k=min(max(controls["k"], 1), len(points)))
+        else:
+            cut = trace.cut(height=self._line_height)
+        controls["k"] = cut.k
         controls["point"] = min(controls["point"], len(points) - 1)
         self.controls = controls
         # The height axis changes only when it must, so that links visibly rise and fall.
@@ -193,12 +208,14 @@ class Playground(Panel):
             self.height_limit: float = 1.3 * tallest
         with self.hold_trait_notifications():
             self.set_trait("trace", trace)
-            self.set_trait("cut", trace.cut(k=controls["k"]))
+            self.set_trait("cut", cut)
             self.points = trace.data
         self._send_scene()
 
     def _send_scene(self, alert: str = "") -> None:
-        controls, viewer, cut = self.controls, self.viewer, self.cut
+        controls = self.controls
+        viewer = self.viewer
+        cut = self.cut
         viewer.picture = Picture(self.trace, bounds=self.bounds)
         picture = viewer.picture.serialize(is_whole=True)
         picture.update(limits=[self.height_limit], selected=controls["point"], caption=CAPTION)
@@ -212,7 +229,8 @@ class Playground(Panel):
         x, y = self.points.values[controls["point"]].round(self.digits + 2).tolist()
         step = len(self.points) - cut.k
         with viewer.hold_sync():
-            viewer.step, viewer.line_height = step, cut.height
+            viewer.step = step
+            viewer.line_height = cut.height
             viewer.scene = build_scene("playground", "Playground", [picture], **menus) | {
                 "details": {str(step): detail},
                 "controls": controls | {"x": x, "y": y},
@@ -222,8 +240,8 @@ class Playground(Panel):
             }
 
     def _format_headline(self) -> str:
-        method, metric = get_method_name(self.trace), get_metric_name(self.trace)
-        return f"{method}, {metric} distance. {format_sizes(self.cut)}"
+        method = f"{get_method_name(self.trace)}, {get_metric_name(self.trace)} distance"
+        return f"{method}. {format_sizes(self.cut)}"
 
     def _build_warnings(self) -> list[Block]:
         """Describe the first tie and the first inversion, if there are any."""
@@ -237,7 +255,8 @@ class Playground(Panel):
 
 def compute_board(points: Points) -> np.ndarray:
     """Return the two corners of a board that has BOARD's shape and a margin around `points`."""
-    low, high, shape = points.values.min(axis=0), points.values.max(axis=0), np.array(BOARD[1])
+    low, high = points.values.min(axis=0), points.values.max(axis=0)
+    shape = np.array(BOARD[1])
     scale = ((high - low) / shape).max() or abs(high).max() / 10 or 1
     return np.asarray((low + high) / 2 + np.outer([-0.7, 0.7], shape * scale))
 

@@ -1,5 +1,6 @@
 """Words each suggestion of a reader as its effect, for the buttons of the own-data widget."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -44,8 +45,9 @@ def build_choices(
     """
     kinds = error.kinds if isinstance(error, DataKindError) else ()
     choices = {f"Read as {kind}": source.change_kind(kind) for kind in kinds}
-    selections = [options["columns"] for options in error.suggestions if "columns" in options]
-    for options in error.suggestions:
+    suggestions: Sequence[dict[str, Any]] = error.suggestions
+    selections = [options["columns"] for options in suggestions if "columns" in options]
+    for options in suggestions:
         ((name, value),) = options.items()
         if name == "columns":
             effect = "Read as points" if kinds else describe_columns(value, [columns, *selections])

@@ -175,9 +175,7 @@ def test_work_survives_saving_and_reloading_a_partly_run_lesson(checkout, lab, m
     main(["lessons", str(lab.directory)])
     output = lab.open_notebook(lab.directory / FIRST).run_cell(0).get_output(0)
     output.get_by_label("4 and 5: 1").click()
-    output.get_by_label("to 1").fill("10")
-    output.get_by_label("to 1").blur()
-    expect(output.get_by_label("to 1")).to_have_attribute("value", "10")  # from the kernel
+    output.get_by_label("to 1").press_sequentially("10")  # the focus stays in the box
     lab.save_notebook().reload_notebook()
     expect(output.get_by_label("to 1")).to_have_value("10")
     expect(output.get_by_text("This is a still")).to_be_hidden()

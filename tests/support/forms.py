@@ -1,6 +1,7 @@
 """Operate a form widget without a browser, through the controls in its rendered HTML."""
 
 from bs4 import BeautifulSoup
+from playwright.sync_api import expect
 
 
 def parse_forms(widget):
@@ -13,7 +14,7 @@ def get_text(widget):
 
 def send_event(widget, name, value=None, buffers=()):
     form = next(iter(widget.forms.values()))
-    form._handle_custom_msg({"name": name, "value": value}, list(buffers))
+    form._handle_custom_msg({"id": 1, "type": name, "value": value}, list(buffers))
 
 
 def find_control(widget, label):
@@ -45,6 +46,11 @@ def type_values(page, values):
         page.keyboard.press("ControlOrMeta+a")
         page.keyboard.type(str(value))
         page.keyboard.press("Enter" if number == len(values) else "Tab")
+
+
+def wait_for_replies(output):
+    """In a browser, wait until the kernel has answered every request of the widgets in `output`."""
+    expect(output.locator('[aria-busy="true"]')).to_have_count(0)
 
 
 def assert_fits_window(lab, cell, locator):

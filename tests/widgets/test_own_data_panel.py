@@ -26,7 +26,7 @@ from tests.support.forms import (
 )
 from tests.support.paths import FIXTURES
 
-TREES = "tree,soil,width,height\nOak,clay,1,1\nElm,clay,2,3\nAsh,sand,9,7\nYew,sand,12,15\n"
+TREES = "tree,soil,width,height\nOak,clay,1,1\nElm,clay,2,3\nAsh,sand,9,7\nYew,sand,13,15\n"
 GAPS = "n,a,b\np,1,\nq,2,3\nr,5,9\n"
 YEARS = "2001,2002\n1.5,2\n3,4.5\n"
 COMMAS = "n;a\np;1,234\nq;2,345\n"
@@ -103,7 +103,7 @@ def list_choices(widget):
         (COMMAS, "Take the point as the decimal mark", [[1234], [2345]]),
         (TOTALS, "Leave out line 5", [[1, 7], [2, 4], [6, 9]]),
         (TOTALS, "Keep every row", [[1, 7], [2, 4], [6, 9], [9, 20]]),
-        (TREES.replace("9,7", "9,7 m"), 'Leave out "height"', [[1], [2], [9], [12]]),
+        (TREES.replace("9,7", "9,7 m"), 'Leave out "height"', [[1], [2], [9], [13]]),
     ],
 )
 def test_suggestion_does_what_its_button_says(content, label, values):
@@ -149,7 +149,7 @@ def test_settings_do_not_read_the_file_again(monkeypatch):
         ("Scaling", "standardized"),
     ]:
         set_control(widget, label, value)
-    expected = linkage(zscore([(1, 1), (2, 3), (9, 7), (12, 15)]), "single", "cityblock")
+    expected = linkage(zscore([(1, 1), (2, 3), (9, 7), (13, 15)]), "single", "cityblock")
     assert widget.trace.heights == pytest.approx(expected[:, 2])
     assert widget.explorer is explorer
     assert explorer.trace is widget.trace
@@ -347,7 +347,7 @@ def test_own_data_in_jupyterlab(lab, tmp_path):
     expect(panel).to_contain_text("Saved your rows")
     content = (lab.directory / "trees-clusters.csv").read_bytes()
     assert Path(download.value.path()).read_bytes() == content
-    assert content.decode().splitlines()[-2:] == ["$b$,sand,12,15,2", "Fir,sand,,2,"]
+    assert content.decode().splitlines()[-2:] == ["$b$,sand,13,15,2", "Fir,sand,,2,"]
     assert panel.locator("mjx-container").count() == 0
     assert_fits_window(lab, -1, panel)
 

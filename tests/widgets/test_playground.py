@@ -8,6 +8,8 @@ from scipy.cluster.hierarchy import linkage
 import hctrace
 from hctrace import InputError, Points
 from hctrace.widgets import playground
+from tests.support.drawings import read_axis, read_shapes
+from tests.support.forms import wait_for_replies
 from tests.support.mouse import (
     drag_with_mouse,
     drag_with_touch,
@@ -98,6 +100,16 @@ def test_a_rejected_edit_changes_nothing_and_shows_the_reason():
     assert widget.viewer.scene["controls"]["metric"] == "euclidean"
 
 
+def test_a_dragged_line_keeps_its_height_until_k_is_set():
+    widget = playground([0, 1, 5, 12])
+    send_request(widget, "height", 2.5)
+    assert (widget.cut.k, widget.viewer.line_height) == (3, 2.5)
+    widget.points = [0, 1, 3, 12]
+    assert (widget.viewer.scene["controls"]["k"], widget.viewer.line_height) == (2, 2.5)
+    send_request(widget, "k", "3")
+    assert 1 < widget.viewer.line_height < 2
+
+
 def test_points_is_a_trait_whose_observers_see_the_new_trace():
     widget, observed = playground(), []
     widget.observe(lambda change: observed.append(widget.trace.heights.tolist()), "points")
@@ -154,3 +166,30 @@ def test_points_drag_by_mouse_and_touch_in_jupyterlab(lab):
     root.get_by_role("combobox", name="Linkage").select_option("ward")
     expect(root.get_by_label("Metric")).to_be_disabled()
     assert lab.run_code("print(board.trace.method, *board.points.labels)") == "ward 2 3 4 5 6 7 8 9"
+
+    root.get_by_role("button", name="Start again").click()
+    for drag, height, k in [(drag_with_mouse, 1.43, 6), (drag_with_touch, 4.8, 2)]:
+        expect(root.get_by_label("Metric")).to_be_enabled()
+        handle = get_center(root.locator(".handle"))
+        top = root.locator("svg.tree").bounding_box()["y"]
+        y = top + read_axis(read_shapes(root.locator("svg.tree")), 1).to_pixel(height)
+        drag(lab.page, handle, (handle[0], y))
+        expect(root.get_by_label("Clusters, k")).to_have_value(str(k))
+        wait_for_replies(lab.get_output(0))
+        assert float(lab.run_code("board.cut.height")) == pytest.approx(height, abs=0.05)
+
+    # On a full board, neither a press on empty space nor an unsteady click moves any point.
+    lab.run_code(
+        "import numpy\nboard.points = X = numpy.random.default_rng(0).random((100, 2)) * 4"
+    )
+    expect(root.locator("[name=point] option")).to_have_count(100)
+    empty = get_center(root.locator(".board")) + np.array([40, -40])
+    lab.page.mouse.move(*empty)
+    lab.page.mouse.down()
+    expect(root.get_by_role("alert")).to_contain_text("holds 100 points")
+    lab.page.mouse.move(*empty + 10)
+    lab.page.mouse.up()
+    selected = get_center(root.locator("circle.selected"))
+    drag_with_mouse(lab.page, selected, selected + 1)
+    wait_for_replies(lab.get_output(0))
+    assert lab.run_code("print((board.points.values == X).all())") == "True"

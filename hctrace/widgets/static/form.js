@@ -1,22 +1,32 @@
 // Shows the HTML that Python renders (see form.py), and reports input events by control name.
 
+import { captureKeys } from "./keyboard.js";
+import { RequestQueue } from "./requests.js";
+
+/** @import { Model } from "./scene" */
+/** @typedef {HTMLInputElement} Control An input, or a select or button, which have fewer fields. */
+
 // By default, Jupyter drops the connection on a message over 10 MB.
 const CHUNK_BYTES = 4_000_000;
 
-// Update the children of `target` to match `source`, keeping focus and text not yet reported.
+/**
+ * Update the children of `target` to match `source`, keeping focus and text not yet reported.
+ * @type {(target: Node, source: Node) => void}
+ */
 function patchChildren(target, source) {
-  const newNodes = [...source.childNodes];
+  const newNodes = /** @type {Control[]} */ ([...source.childNodes]);
   for (const [index, newNode] of newNodes.entries()) {
-    const node = target.childNodes[index];
-    if (!node) target.append(newNode);
+    const node = /** @type {Control | undefined} */ (target.childNodes[index]);
+    if (!node) target.appendChild(newNode);
     else if (node.isEqualNode(newNode)) continue;
     else if (node.tagName && node.tagName === newNode.tagName && node.name === newNode.name) {
       patchElement(node, newNode);
     } else node.replaceWith(newNode);
   }
-  while (target.childNodes.length > newNodes.length) target.lastChild.remove();
+  while (target.childNodes.length > newNodes.length) target.lastChild?.remove();
 }
 
+/** @type {(element: Control, source: Control) => void} */
 function patchElement(element, source) {
   const { value, checked } = source;
   for (const name of element.getAttributeNames()) {
@@ -29,57 +39,63 @@ function patchElement(element, source) {
   }
 }
 
-function render({ model, el }) {
+/** @type {(input: Control, queue: RequestQueue) => Promise<void>} */
+async function uploadFile(input, queue) {
+  const file = input.files?.[0];
+  if (!file) return;
+  input.value = ""; // so that choosing the same file again is a change
+  if (!(await queue.send("upload_start", file.size))) return;
+  for (let offset = 0; offset < file.size; offset += CHUNK_BYTES) {
+    const chunk = await file.slice(offset, offset + CHUNK_BYTES).arrayBuffer();
+    await queue.send("upload_chunk", null, { buffers: [chunk] });
+  }
+  queue.send("upload_end", file.name);
+}
+
+/** @param {{model: Model<{html: string}>, el: HTMLElement, signal: AbortSignal}} context */
+function render({ model, el, signal }) {
   const form = el.appendChild(document.createElement("form"));
   Object.assign(form, { className: "hctrace-form", autocomplete: "off", spellcheck: false });
-  let pendingCount = 0;
+  const queue = new RequestQueue(model, form);
+  const getControl = (/** @type {Event} */ event) => /** @type {Control} */ (event.target);
+  const findControl = (/** @type {string} */ selector) =>
+    /** @type {Control | null} */ (form.querySelector(selector));
 
-  function updateBusyState(increment) {
-    pendingCount = Math.max(pendingCount + increment, 0);
-    form.ariaBusy = pendingCount > 0;
-  }
-  function sendEvent(name, value, buffers) {
-    updateBusyState(1);
-    model.send({ name, value }, undefined, buffers);
-  }
-  async function uploadFile(input) {
-    const [file] = input.files;
-    input.value = ""; // so that choosing the same file again is a change
-    sendEvent("upload_start", file.size);
-    if (file.size > Number(input.dataset.maxBytes)) return;
-    for (let offset = 0; offset < file.size; offset += CHUNK_BYTES) {
-      sendEvent("upload_chunk", null, [
-        await file.slice(offset, offset + CHUNK_BYTES).arrayBuffer(),
-      ]);
-    }
-    sendEvent("upload_end", file.name);
-  }
   function updateForm() {
     const hadFocus = form.contains(document.activeElement);
     patchChildren(form, document.createRange().createContextualFragment(model.get("html")));
-    if (hadFocus && !form.querySelector(":focus:enabled, summary:focus, a:focus")) {
-      form.querySelector("[data-autofocus]:enabled")?.focus();
+    if (hadFocus && !findControl(":focus:enabled, summary:focus, a:focus")) {
+      findControl("[data-autofocus]:enabled")?.focus();
     }
   }
 
+  /** @param {KeyboardEvent} event */
+  function handleKey(event) {
+    const { type, name, value } = getControl(event);
+    if (event.key !== "Enter" || !["text", "search", "checkbox"].includes(type)) return;
+    event.preventDefault(); // the browser would press the form's first button
+    if (type !== "text" || event.repeat) return;
+    queue.send(name, value);
+    queue.send("submit", name);
+  }
+
   form.onsubmit = (event) => event.preventDefault();
-  form.onchange = ({ target }) => {
-    if (target.type === "file") uploadFile(target);
-    else sendEvent(target.name, target.type === "checkbox" ? target.checked : target.value);
+  form.oninput = (event) => {
+    const { type, name, value } = getControl(event);
+    if (type === "search") queue.send(name, value, { replacesWaiting: true });
   };
-  form.onclick = ({ target, detail: clickCount }) => {
-    const button = target.closest("button");
-    if (button && clickCount < 2) sendEvent(button.name, button.value);
+  form.onchange = (event) => {
+    const control = getControl(event);
+    if (control.type === "file") uploadFile(control, queue);
+    else queue.send(control.name, control.type === "checkbox" ? control.checked : control.value);
   };
-  form.onkeydown = (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey || event.key === "Escape") return;
-    event.stopPropagation(); // JupyterLab would take Enter and the arrow keys as cell commands
-    if (event.key !== "Enter" || event.target.type !== "text") return;
-    event.preventDefault();
-    sendEvent(event.target.name, event.target.value);
-    sendEvent("submit", event.target.name);
+  form.onclick = (event) => {
+    const button = getControl(event).closest("button");
+    if (button && event.detail < 2) queue.send(button.name, button.value); // not a double click
   };
-  model.on("msg:custom", () => updateBusyState(-1));
+  captureKeys(form, handleKey, signal);
+  // Leaving a text box reports its text, so that a reload keeps it.
+  window.addEventListener("beforeunload", () => findControl(":focus")?.blur(), { signal });
   model.on("change:html", updateForm);
   updateForm();
 }

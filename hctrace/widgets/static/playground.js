@@ -1,12 +1,15 @@
 // The controls of the playground. Python applies every edit and sends a new scene.
 
 import { CutLineViewer } from "./cut_line.js";
+import { escapeText } from "./plot.js";
 import { ScatterPlot } from "./scatter_plot.js";
 import { createWidget } from "./viewer.js";
 
 /** @import { Point, Scene } from "./scene" */
 /** @typedef {Scene & {controls: Record<string, string | number>, isMetricFixed: boolean, gridSpacing: number}} PlaygroundScene */
+/** @typedef {{start?: Point, offset?: Point}} Drag `offset` is from the pointer to its point. */
 
+const MIN_DRAG_PIXELS = 3; // a shorter movement is a click
 /** @type {Record<string, Point>} */
 const ARROW_DIRECTIONS = {
   ArrowLeft: [-1, 0],
@@ -18,8 +21,8 @@ const ARROW_DIRECTIONS = {
 class PlaygroundViewer extends CutLineViewer {
   /** @override */
   morphMilliseconds = 0;
-  /** @type {Point | undefined} From the pointer to the point that it drags. */
-  grabOffset;
+  /** @type {Drag | undefined} */
+  drag;
   shownRevision = 0;
 
   /** @param {ConstructorParameters<typeof CutLineViewer>} parameters */
@@ -45,36 +48,45 @@ class PlaygroundViewer extends CutLineViewer {
     return true;
   }
 
+  /** @override @type {CutLineViewer["moveLine"]} */
+  moveLine(height) {
+    this.queue.send("height", height, { replacesWaiting: true });
+  }
+
   /** @override @type {(event: PointerEvent) => void} */
   handlePointer(event) {
     const { plot, pixel } = this.locatePointer(event);
-    const { grabOffset } = this;
+    const { start, offset } = this.drag ?? {};
     if (!(plot instanceof ScatterPlot)) return super.handlePointer(event);
-    if (event.type === "pointerdown") return this.pressBoard(event, plot, pixel);
-    if (!grabOffset || !plot.element.hasPointerCapture(event.pointerId))
+    if (event.type === "pointerdown") return void this.pressBoard(event, plot, pixel);
+    if (!offset || !plot.element.hasPointerCapture(event.pointerId))
       return super.handlePointer(event);
-    const position = plot.toData(pixel.map((value, axis) => value + grabOffset[axis]));
+    if (start && Math.hypot(pixel[0] - start[0], pixel[1] - start[1]) < MIN_DRAG_PIXELS) return;
+    this.drag = { offset };
+    const position = plot.toData(pixel.map((value, axis) => value + offset[axis]));
     this.queue.send("move", position, { replacesWaiting: true });
   }
 
-  /** @type {(event: PointerEvent, plot: ScatterPlot, pixel: Point) => void} */
-  pressBoard(event, plot, pixel) {
+  /** @type {(event: PointerEvent, plot: ScatterPlot, pixel: Point) => Promise<void>} */
+  async pressBoard(event, plot, pixel) {
     const distances = plot.pixels.map(([x, y]) => Math.hypot(x - pixel[0], y - pixel[1]));
     const nearest = distances.indexOf(Math.min(...distances));
     const isRemoval = event.button === 2 || event.shiftKey;
     const isOnBoard = plot
       .toScene(pixel)
       .every((value, axis) => value >= 0 && value <= plot.picture.extent[axis]);
-    this.grabOffset = undefined;
+    /** @type {Drag} */
+    const drag = { start: pixel };
+    this.drag = drag;
+    plot.element.setPointerCapture(event.pointerId);
     if (distances[nearest] <= plot.radius + (event.pointerType === "touch" ? 14 : 5)) {
       this.queue.send("point", nearest);
       if (isRemoval) this.queue.send("remove");
-      else this.grabOffset = pixel.map((value, axis) => plot.pixels[nearest][axis] - value);
+      else drag.offset = pixel.map((value, axis) => plot.pixels[nearest][axis] - value);
     } else if (isOnBoard && !isRemoval) {
-      this.queue.send("add", plot.toData(pixel));
-      this.grabOffset = [0, 0];
+      // If Python refuses the new point, a drag would move the selected one instead.
+      if (await this.queue.send("add", plot.toData(pixel))) drag.offset = [0, 0];
     }
-    plot.element.setPointerCapture(event.pointerId);
   }
 
   /** @override */
@@ -84,9 +96,10 @@ class PlaygroundViewer extends CutLineViewer {
     );
     if (this.shownRevision === this.revision) return;
     this.shownRevision = this.revision;
-    this.find("[name=point]").replaceChildren(
-      ...pictures[0].labels.map((label, index) => new Option(label, `${index}`)),
+    const options = pictures[0].labels.map(
+      (label, index) => `<option value="${index}">${escapeText(label)}</option>`,
     );
+    this.setMarkup(this.find("[name=point]"), options.join(""));
     this.find("[name=metric]").disabled = isMetricFixed;
     this.find("[name=x]").step = this.find("[name=y]").step = `${gridSpacing}`;
     this.setControlValues(controls);

@@ -1,6 +1,7 @@
 """The own-data widget: from a file to labeled rows, without writing code."""
 
 import os
+import warnings
 from base64 import b64encode
 from collections.abc import Sequence
 from itertools import count, filterfalse
@@ -277,7 +278,9 @@ class OwnData(FormPanel):
 
     def _save_labels(self, *, overwrite: bool = False) -> None:
         path = self.get_output_path()
-        content = labelled_csv(self.points, self.cut.assignments)
+        with warnings.catch_warnings(record=True, action="always") as notices:
+            content = labelled_csv(self.points, self.cut.assignments)
+        self.save_notice = " ".join(str(notice.message) for notice in notices)
         self.encoded_csv = b64encode(content).decode()
         self.unused_path = None
         self.is_input = is_same_file(path, self.applied_source.path)
@@ -300,8 +303,8 @@ def build_summary(name: str, data: Points | ProximityTable, trace: MergeTrace) -
     else:
         size = f"the {'similarities' if data.is_similarity else 'distances'} of {n:,} objects"
     preview = [block for block in data.to_document().blocks if isinstance(block, Table)]
-    warnings = map(Paragraph, [describe_geometry(trace), describe_dominant_column(trace)])
-    notes = [Paragraph(" ".join(data.notes), muted=True), *warnings]
+    cautions = map(Paragraph, [describe_geometry(trace), describe_dominant_column(trace)])
+    notes = [Paragraph(" ".join(data.notes), muted=True), *cautions]
     return f"Read from {name}: {size}.", preview, [note for note in notes if note.text]
 
 

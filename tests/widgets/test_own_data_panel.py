@@ -321,6 +321,13 @@ def test_input_file_cannot_be_replaced(is_upload):
     assert Path("trees.csv").read_text() == TREES
 
 
+def test_save_reports_a_cell_that_it_escaped():
+    widget = upload_file(own_data(), TREES.replace("Elm", "=Elm"))
+    press_button(widget, "Save")
+    assert "'=Elm" in Path("trees-clusters.csv").read_text()
+    assert "apostrophe" in get_text(widget)
+
+
 def test_own_data_in_jupyterlab(lab, tmp_path):
     path = tmp_path / "trees.csv"
     path.write_text(TREES.replace("soil", "<i>$a$</i>").replace("Yew", "$b$") + "Fir,sand,,2\n")

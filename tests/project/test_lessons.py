@@ -1,4 +1,4 @@
-"""The lessons' structure, saved outputs, exercises and links, and nbval's sensitivity.
+"""The lessons' structure, saved outputs, exercises, interactions and links; nbval's sensitivity.
 
 An exercise is three consecutive cells:
 - code tagged `exercise`, whose metadata holds a plausible `wrong` answer and, optionally, a list
@@ -6,6 +6,9 @@ An exercise is three consecutive cells:
   of its verdict;
 - code tagged `check`, whose last expression is the verdict;
 - Markdown with a folded hint and a folded "Solution", whose Python block replaces the first cell.
+
+A cell that connects widgets has the metadata `responses`, which maps a statement that operates
+a control to a condition that then holds. nbformat sorts keys, so their order is arbitrary.
 """
 
 import ast
@@ -15,6 +18,8 @@ import shutil
 import subprocess
 import symtable
 import sys
+import warnings
+from functools import cache
 from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
@@ -22,18 +27,22 @@ import mistune
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from IPython.core.interactiveshell import InteractiveShell
+from playwright.sync_api import expect
+from traitlets.config import Config
 
+from tests.support.jupyterlab import WAIT_FOR_LAYOUT_SCRIPT
 from tests.support.paths import ROOT
-from tools.execute_notebooks import (
-    LESSON_PATHS,
-    WIDGET_VIEW_MIME_TYPE,
-    execute_notebook,
-    find_errors,
-    get_outputs,
-)
+from tools.execute_notebooks import LESSON_PATHS, WIDGET_VIEW_MIME_TYPE, find_errors, get_outputs
 
 PAGE_PATHS = [*LESSON_PATHS, *sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 MAX_LESSON_BYTES = 700_000
+CORE_LESSON_PATHS = LESSON_PATHS[:7]
+# By lesson number. To add to a lesson that is at its limit, cut something else.
+MAX_WORD_COUNTS = [
+    1206, 1726, 1732, 1990, 2191, 2364, 1891, 1718, 1840,
+    1754, 1750, 1613, 2609, 2331, 1960, 2142, 2208,
+]  # fmt: skip
 STANDARD_TERMS = [
     "distance matrix", "dissimilarity", "proximity matrix", "observation", "feature",
     "unsupervised learning", "agglomerative", "AGNES", "divisive", "DIANA", "MIN", "MAX", "UPGMA",
@@ -46,6 +55,7 @@ convert_markdown = mistune.create_markdown(escape=False, plugins=["table", "math
 parametrize_lessons = pytest.mark.parametrize("path", LESSON_PATHS, ids=lambda path: path.stem)
 
 
+@cache
 def read_notebook(path):
     return nbformat.read(path, as_version=4)
 
@@ -54,6 +64,7 @@ def render_markdown(markdown):
     return BeautifulSoup(convert_markdown(markdown), "html.parser")
 
 
+@cache
 def render_page(path):
     if path.suffix == ".md":
         return render_markdown(path.read_text("utf-8"))
@@ -68,6 +79,18 @@ def find_tagged_indices(notebook, tag):
 
 def get_verdict(check_cell):
     return check_cell.outputs[-1].data["text/plain"]
+
+
+def count_words(cells):
+    return sum(len(cell.source.split()) for cell in cells if cell.cell_type == "markdown")
+
+
+def find_widget_indices(notebook):
+    return [
+        index
+        for index, cell in enumerate(notebook.cells)
+        if "responses" in cell.metadata or "hctrace-snapshot" in str(cell.get("outputs"))
+    ]
 
 
 def extract_solution(cell):
@@ -93,6 +116,35 @@ def find_anchors(path):
     if path.suffix == ".md":
         titles = [re.sub(r"[^\w-]", "", title.lower()) for title in titles]
     return {*titles, *(element["id"] for element in page.select("[id]"))}
+
+
+@pytest.fixture
+def run_cell(tmp_path, monkeypatch):
+    """A function that runs a cell in this process and returns its last expression, undisplayed.
+
+    Starting a kernel and drawing the figures take most of a lesson's time, and nbval does both.
+    """
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    # The lessons' display handles need a shell. These are the globals that creating one changes.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    monkeypatch.setattr("builtins.__IPYTHON__", True, raising=False)
+    config = Config(HistoryManager={"enabled": False})
+    namespace = InteractiveShell.instance(config=config, ipython_dir=str(tmp_path)).user_ns
+
+    def run_source(source):
+        module = ast.parse(source)
+        has_value = module.body and isinstance(module.body[-1], ast.Expr)
+        expression = ast.unparse(module.body.pop()) if has_value else "None"
+        with warnings.catch_warnings(record=True) as caught_warnings:
+            exec(compile(module, "<cell>", "exec"), namespace)
+            value = eval(expression, namespace)
+        assert [str(warning.message) for warning in caught_warnings] == [], source
+        return value
+
+    yield run_source
+    namespace.clear()
+    InteractiveShell.clear_instance()
 
 
 def test_lessons_are_numbered_from_0_and_each_links_to_the_next():
@@ -167,6 +219,39 @@ def test_widgets_are_assigned_to_names(path):
 
 
 @parametrize_lessons
+def test_lesson_is_within_its_word_limit(path):
+    assert count_words(read_notebook(path).cells) <= MAX_WORD_COUNTS[LESSON_PATHS.index(path)]
+
+
+@parametrize_lessons
+def test_first_widget_comes_early(path):
+    notebook = read_notebook(path)
+    widget_indices = find_widget_indices(notebook)
+    assert widget_indices
+    max_word_count = 400 if path in CORE_LESSON_PATHS else 900
+    assert count_words(notebook.cells[: widget_indices[0]]) <= max_word_count
+
+
+@parametrize_lessons
+def test_each_widget_has_an_emphasized_question_in_the_nearest_text(path):
+    notebook = read_notebook(path)
+    for index in find_widget_indices(notebook):
+        sources = [
+            next(cell.source for cell in cells if cell.cell_type == "markdown")
+            for cells in (reversed(notebook.cells[:index]), notebook.cells[index:])
+        ]
+        emphases = render_markdown("\n\n".join(sources)).select("em, strong")
+        assert any("?" in element.get_text() for element in emphases), notebook.cells[index].source
+
+
+@parametrize_lessons
+def test_cells_that_connect_widgets_declare_responses(path):
+    for cell in read_notebook(path).cells:
+        if cell.cell_type == "code" and re.search(r"\b(observe|d?link|interact\w*)\(", cell.source):
+            assert cell.metadata.get("responses"), cell.source
+
+
+@parametrize_lessons
 def test_exercises_are_saved_unanswered(path):
     notebook = read_notebook(path)
     exercise_indices = find_tagged_indices(notebook, "exercise")
@@ -192,36 +277,37 @@ def test_exercise_variables_are_assigned_by_no_other_cell(path):
         assert names_by_index[index] & set().union(*other_names) == set()
 
 
+def assert_exercise_verdicts(run_cell, exercise, check, solution):
+    """Run `check` on each answer that `exercise` lists, and last on the solution."""
+
+    def check_answer(answer):
+        run_cell(answer)
+        return repr(run_cell(check.source))
+
+    assert check_answer(exercise.metadata.wrong).startswith("Not quite"), exercise.metadata.wrong
+    for answer, expected_text in exercise.metadata.get("feedback", {}).items():
+        assert expected_text in check_answer(answer), answer
+    for answer in [*exercise.metadata.get("accepted", []), extract_solution(solution)]:
+        assert check_answer(answer).startswith("Correct"), answer
+
+
 @parametrize_lessons
-def test_checks_reject_wrong_answers_and_accept_right_ones_even_after_the_last_cell(path):
+def test_interactions_respond_and_checks_grade_answers_even_after_the_last_cell(path, run_cell):
     notebook = read_notebook(path)
-    final_checks = []
-
-    def create_check(source, expected_prefix="", expected_text=""):
-        metadata = {"expected_prefix": expected_prefix, "expected_text": expected_text}
-        return nbformat.v4.new_code_cell(source, metadata=metadata)
-
-    for index in reversed(find_tagged_indices(notebook, "exercise")):
-        exercise, check, solution = notebook.cells[index : index + 3]
-        right_answers = [*exercise.metadata.get("accepted", []), extract_solution(solution)]
-        cells = [nbformat.v4.new_code_cell(exercise.metadata.wrong)]
-        cells.append(create_check(check.source, "Not quite"))
-        for answer, text in exercise.metadata.get("feedback", {}).items():
-            cells.append(nbformat.v4.new_code_cell(answer))
-            cells.append(create_check(check.source, expected_text=text))
-        for answer in right_answers:
-            cells += [nbformat.v4.new_code_cell(answer), create_check(check.source, "Correct")]
-        notebook.cells[index : index + 2] = cells
-        final_checks.append(create_check(check.source, "Correct"))
-    notebook.cells += final_checks
-
-    execute_notebook(notebook)
-
-    assert find_errors(notebook) == []
-    for previous_cell, cell in pairwise(notebook.cells):
-        if "expected_prefix" in cell.metadata:
-            assert get_verdict(cell).startswith(cell.metadata.expected_prefix), previous_cell.source
-            assert cell.metadata.expected_text in get_verdict(cell), previous_cell.source
+    cells = notebook.cells
+    exercise_indices = find_tagged_indices(notebook, "exercise")
+    for index, cell in enumerate(cells):
+        if index in exercise_indices:
+            assert_exercise_verdicts(run_cell, *cells[index : index + 3])
+        elif cell.cell_type == "code" and index - 1 not in exercise_indices:
+            run_cell(cell.source)
+        if responses := cell.metadata.get("responses"):
+            assert not all(map(run_cell, responses.values())), "every condition holds already"
+            for statement, condition in responses.items():
+                run_cell(statement)
+                assert run_cell(condition), f"{condition} does not hold after {statement}"
+    for index in exercise_indices:
+        assert repr(run_cell(cells[index + 1].source)).startswith("Correct"), cells[index].source
 
 
 @pytest.mark.parametrize("path", PAGE_PATHS, ids=lambda path: path.name)
@@ -242,27 +328,32 @@ def test_nbval_fails_when_a_linkage_rule_is_mutated(tmp_path):
     lesson_path = shutil.copy(ROOT / "notebooks/02-five-points-by-hand.ipynb", tmp_path)
     for name in ("conftest.py", "nbval_sanitize.cfg"):
         shutil.copy(ROOT / "notebooks" / name, tmp_path)
-    # The mutation preserves the file size, so cached bytecode could mask it.
-    environment = os.environ | {"PYTHONPATH": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
-
-    def run_nbval():
-        command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", lesson_path]
-        return subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, check=False
-        )
-
-    baseline = run_nbval()
-    assert baseline.returncode == 0, baseline.stdout.decode(errors="replace")
     linkages_path = tmp_path / "hctrace/algorithm/linkages.py"
     source = linkages_path.read_bytes()
     assert b"np.minimum(" in source
     linkages_path.write_bytes(source.replace(b"np.minimum(", b"np.maximum("))
-    mutated = run_nbval()
-    assert mutated.returncode == 1
-    assert b"Cell outputs differ" in mutated.stdout
+
+    command = [sys.executable, "-m", "pytest", "-x", "--nbval", "--nbval-current-env", lesson_path]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    result = subprocess.run(
+        command, cwd=tmp_path, env=environment, capture_output=True, check=False
+    )
+
+    # The first cell only shows the matrix, so it passes unless the copy itself is broken.
+    assert b"1 failed, 1 passed" in result.stdout, result.stdout.decode(errors="replace")
+    assert b"Cell outputs differ" in result.stdout
 
 
-def test_unexecuted_lesson_shows_widget_snapshots(lab):
-    lab.open_notebook(ROOT / "notebooks/02-five-points-by-hand.ipynb")
-    lab.get_output("hctrace.play(").locator("img, table").first.wait_for()
-    assert lab.page.get_by_text("Error displaying widget").count() == 0
+def test_lesson_0_shows_snapshots_until_run_and_shift_enter_keeps_play_in_view(lab):
+    lab.open_notebook(LESSON_PATHS[0]).set_viewport(1366, 650)
+    lab.get_output("hctrace.play(").locator("img").first.wait_for()
+    assert lab.get_output("hctrace.play(").get_by_text("Error displaying widget").count() == 0
+    for index in range(2):
+        cell = lab.page.locator(".jp-CodeCell").nth(index)
+        editor = cell.locator(".cm-content")
+        editor.evaluate("node => node.scrollIntoView({block: 'center'})")
+        editor.click()
+        lab.page.keyboard.press("Shift+Enter")
+        cell.locator("svg.tree").wait_for()
+        lab.page.evaluate(WAIT_FOR_LAYOUT_SCRIPT)
+        expect(cell.get_by_role("button", name="Play", exact=True)).to_be_in_viewport(ratio=1)

@@ -28,7 +28,7 @@ from hctrace.views.arithmetic import describe_geometry
 from hctrace.views.saving import labelled_csv
 from hctrace.widgets.cut_explorer import CutExplorer
 from hctrace.widgets.form import FormPanel
-from hctrace.widgets.sources import DataSource
+from hctrace.widgets.sources import Content, DataSource, list_columns
 from hctrace.widgets.suggestions import build_choices
 
 INTRODUCTION = "Upload a CSV, text or Excel file of points, distances or similarities."
@@ -145,7 +145,7 @@ class OwnData(FormPanel):
                 self._load_source(source.change_kind(value))
             case ["choice"] if value in self.choices:
                 self._load_source(self.choices[value])
-            case ["column", column]:
+            case ["column", column] if column in self.columns:
                 self._select_columns({column: value})
             case ["all_columns"]:
                 self._select_columns(dict.fromkeys(self.find_columns(), value == "select"))
@@ -181,17 +181,20 @@ class OwnData(FormPanel):
         summary, preview, notes = self.summary
         return Document([Paragraph(summary), *preview, *notes])
 
-    def _load_source(self, source: DataSource) -> None:
+    def _load_source(self, source: DataSource, content: Content | None = None) -> None:
+        """Read and cluster `source`. With `content`, its file is not parsed again."""
         if source.name != self.source.name:
             self.column_filter = ""
         self.source = source
         self.path = source.content if isinstance(source.content, str) else ""
         self.options_text = format_arguments(source.options)
-        self.columns = source.list_columns()
+        self.columns = {}
         self.choices = {}
         self.data = None
         try:
-            self.data = source.read_data()
+            self._content = source.open_content() if content is None else content
+            self.columns = list_columns(self._content)
+            self.data = source.select_data(self._content)
         except InputError as error:
             self.error_message = f"{source.name}: {error.message}"
             if isinstance(columns := source.options.get("columns"), list):
@@ -210,7 +213,7 @@ class OwnData(FormPanel):
         self.columns |= changes
         if not (columns := self._get_selected_columns()):
             raise InputError("Select at least one column.")
-        self._load_source(self.source.add_options(columns=columns))
+        self._load_source(self.source.add_options(columns=columns), self._content)
 
     def _update_clustering(self, data: Points | ProximityTable) -> None:
         try:

@@ -2,16 +2,19 @@
 
 import ast
 import inspect
-from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from hctrace.data.points import Points
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError, format_arguments
-from hctrace.readers.reading import READERS, list_columns
+from hctrace.readers.features import Dataset
+from hctrace.readers.reading import READERS, open_points
 
 FILE_OPTIONS = ("header", "separator", "decimal", "encoding", "sheet")
+
+type Content = Dataset | Points | ProximityTable
 
 
 @dataclass(frozen=True)
@@ -56,23 +59,24 @@ class DataSource:
             raise InputError(message) from None
         return replace(self, options={}).add_options(**options)
 
-    def read_data(self) -> Points | ProximityTable:
-        """Read the data. A path is read on every call, as the file may have been corrected."""
-        if isinstance(self.content, str | bytes):
-            return READERS[self.kind](self.content, **self.options)
-        if isinstance(self.content, Points) and self.options:
-            return self.content.select(self.options["columns"])
-        return self.content
+    def open_content(self) -> Content:
+        """Parse the file, if any. A path is read on every call, as it may have been corrected."""
+        if not isinstance(self.content, str | bytes):
+            return self.content
+        reader = open_points if self.kind == "points" else READERS[self.kind]
+        return reader(self.content, **self.options)
 
-    def list_columns(self) -> dict[str, bool]:
-        """Map each column name to whether it is numeric, even if `read_data` rejects a cell."""
-        if isinstance(self.content, str | bytes) and self.kind == "points":
-            with suppress(InputError):
-                return list_columns(self.content, **self.options)
-        return dict.fromkeys(self.content.columns if isinstance(self.content, Points) else (), True)
+    def select_data(self, content: Content) -> Points | ProximityTable:
+        """Return the chosen columns of `content`, the result of `open_content`."""
+        columns = self.options.get("columns")
+        if isinstance(content, Dataset):
+            # select_points can change a column's role, which must not affect the next selection.
+            table = {name: copy(column) for name, column in content.table.items()}
+            return replace(content, table=table, columns=columns).select_points()
+        return content.select(columns) if columns and isinstance(content, Points) else content
 
     def format_code(self) -> str:
-        """Return Python code that assigns the result of `read_data` to `data`."""
+        """Return Python code that assigns the selected data to `data`."""
         if not self.is_file:
             select = f".select({self.options['columns']!r})" if self.options else ""
             return f"data = source{select}  # source: your {type(self.content).__name__}"
@@ -80,3 +84,10 @@ class DataSource:
         arguments = [repr(self.path), format_arguments(self.options)]
         code = f"data = hctrace.read_{self.kind}({', '.join(filter(None, arguments))})"
         return f"# First put the file in the notebook's directory.\n{code}" if is_upload else code
+
+
+def list_columns(content: Content) -> dict[str, bool]:
+    """Map each column name to whether it is numeric. A table has no columns."""
+    if isinstance(content, Dataset):
+        return content.list_columns()
+    return dict.fromkeys(content.columns if isinstance(content, Points) else (), True)

@@ -3,6 +3,7 @@
 import re
 from base64 import b64decode
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.stats import zscore
 
 from hctrace import InputError, datasets
+from hctrace.readers import reading
 from hctrace.readers.cells import MAX_BYTES
 from hctrace.readers.reading import READERS
 from hctrace.widgets import own_data, sources
@@ -128,9 +130,9 @@ def test_every_suggestion_for_the_sample_files_has_its_own_wording(kind):
     for path in sorted((FIXTURES / "files").iterdir()):
         source = sources.DataSource(path.name, str(path), kind)
         try:
-            source.read_data()
+            source.select_data(source.open_content())
         except InputError as error:
-            choices = build_choices(error, source, list(source.list_columns()))
+            choices = build_choices(error, source, [])
             expected_count = len(error.suggestions) + len(getattr(error, "kinds", ()))
             assert len(choices) == expected_count, path.name
             assert not [label for label in choices if re.search(r"^Use |[=\[]", label)]
@@ -138,11 +140,13 @@ def test_every_suggestion_for_the_sample_files_has_its_own_wording(kind):
     assert button_count > 0
 
 
-def test_settings_do_not_read_the_file_again(monkeypatch):
+def test_file_is_parsed_once(monkeypatch):
+    read_cells = Mock(wraps=reading.read_cells)
+    monkeypatch.setattr(reading, "read_cells", read_cells)
     widget = upload_file(own_data(), TREES)
     explorer = widget.explorer
-    monkeypatch.setattr(sources, "READERS", {})
-    monkeypatch.setattr(sources, "list_columns", None)
+    set_control(widget, "width", False)
+    set_control(widget, "width", True)
     for label, value in [
         ("Linkage", "single"),
         ("Metric", "manhattan"),
@@ -153,6 +157,16 @@ def test_settings_do_not_read_the_file_again(monkeypatch):
     assert widget.trace.heights == pytest.approx(expected[:, 2])
     assert widget.explorer is explorer
     assert explorer.trace is widget.trace
+    assert read_cells.call_count == 1
+
+
+def test_code_gives_the_same_labels_after_a_column_is_deselected():
+    widget = upload_file(own_data(), "index,a,b\n5,1,1\n6,2,3\n7,9,7\n8,13,15\n")
+    set_control(widget, "b", False)
+    assert_code_reproduces_cut(widget)
+    set_control(widget, "index", True)
+    assert widget.points.columns == ("index", "a")
+    assert_code_reproduces_cut(widget)
 
 
 @pytest.mark.parametrize(

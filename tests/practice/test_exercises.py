@@ -66,7 +66,7 @@ def test_correct_answers_are_accepted(name, answer):
     ("name", "answer", "included", "excluded"),
     [
         ("number", 8.25, "No sizes.", "8.6"),
-        ("number", 9, "more decimal places", "8.6"),
+        ("number", 9, "too few decimal places", "8.6"),
         ("row", [10, 8, 7], "d({4,5}, 1) is not 10", "10.5"),
         ("row", [10.5, 8.5], "3 numbers, for 1, 2, 3", "7"),
         ("row", {1: 10.5}, "3 in all", "7"),
@@ -141,10 +141,30 @@ def test_errors_in_the_last_term_of_ward_s_formula_are_named(row, message):
     assert message in practice.check_row(row, step).message
 
 
-def test_another_entry_is_not_accepted_as_a_rounding():
-    trace = agglomerate(DistanceTable([[100], [1236, 1240]]), "single")
-    assert "complete linkage" in practice.check_row([1240], trace.steps[0]).message
-    assert not practice.check_table([[100], [1240, 1240]], trace.table(0))
+@pytest.mark.parametrize(
+    ("answer", "expected", "options", "text"),
+    [
+        (0.866, 0.75**0.5, {}, "Correct."),
+        (0.87, 0.75**0.5, {}, "Correct."),
+        (0.86, 0.75**0.5, {}, "Not quite. It is not 0.86. It has too few decimal places: keep 3."),
+        (0.86, 0.75**0.5, {"decimals": 2}, "Correct."),
+        (3, 3.5, {}, "Not quite. 3 is too small."),
+        (3.6, 3.5, {}, "Not quite. 3.6 is too large."),
+        (19.01, 19, {}, "Not quite. 19.01 is too large."),
+        (28.02, 28 + 4e-15, {}, "Not quite. 28.02 is too large."),
+        (6.99, 7, {"decimals": 2}, "Correct."),
+        (30, 31.6, {"tolerance": 2}, "Correct."),
+    ],
+)
+def test_a_number_is_judged_by_the_marking_rule(answer, expected, options, text):
+    assert repr(practice.check_number(answer, expected, **options)) == text
+
+
+def test_a_failed_assertion_on_a_verdict_shows_its_message():
+    for answer, text in ((None, "Not answered yet"), (8.25, "No sizes")):
+        verdict = CHECKS["number"](answer)
+        with pytest.raises(AssertionError, match=text):
+            assert verdict, verdict
 
 
 def test_rows_and_tables_of_similarities_are_checked():
@@ -162,7 +182,7 @@ def test_a_bare_name_is_a_cluster_of_one():
         practice.read_partition([["York", "Leeds"], ["York", "Norwich"]], labels)
 
 
-@pytest.mark.parametrize(("entry", "is_correct"), [(1236, True), (1240, False), (1230, False)])
-def test_an_integer_table_entry_may_not_be_rounded_to_tens(entry, is_correct):
-    table = agglomerate(DistanceTable([[1000], [1240, 1236]]), "single").table(1)
+@pytest.mark.parametrize(("entry", "is_correct"), [(1240, True), (1230, False), (1200, False)])
+def test_a_table_entry_may_be_rounded_to_three_significant_digits(entry, is_correct):
+    table = agglomerate(DistanceTable([[1000], [1250, 1236]]), "single").table(1)
     assert practice.check_table([[entry]], table).correct == is_correct

@@ -1,7 +1,7 @@
 """Generated problems, and problems that hold an instructor's own data."""
 
 from dataclasses import replace
-from decimal import ROUND_HALF_UP
+from hashlib import sha256
 from itertools import permutations, product
 from random import Random
 
@@ -14,7 +14,7 @@ from hctrace.formatting.blocks import Figure
 from hctrace.formatting.document import Document
 from hctrace.practice import METHODS, Problem, make_problem, problems
 from hctrace.practice.hints import build_hints
-from tests.support.students import LINKAGES, SQUARED_LINKAGES, Student
+from tests.support.students import LINKAGES, SQUARED_LINKAGES, Page, Student
 
 METHODS_AND_KINDS = list(product(METHODS, ("table", "points")))
 TABLE = DistanceTable([[4], [10, 12], [15, 17, 7]], ["oak", "elm", "ash", "fir"])
@@ -43,20 +43,52 @@ def test_given_numbers_are_integers_and_there_is_no_tie_or_inversion(method, kin
 def test_rounding_to_one_decimal_place_changes_no_step(method, kind):
     for seed in range(6):
         problem = make_problem(method, 4 + seed, seed, kind=kind)
-        student = Student(Random(seed), problem)
-        student.decimals, student.rounding_mode = 1, ROUND_HALF_UP
-        student.reuses_rounded_values, student.format_cluster = True, tuple
-        clusters = [{problem.labels[i] for i in a + b} for a, b, *_ in student.solve_problem()]
+        steps = Student(Page(problem), Random(seed), extra_decimals=-1).solve_problem()
+        clusters = [{problem.labels[i] for i in step.left + step.right} for step in steps]
         assert clusters == [set(step.cluster) for step in problem.steps]
 
 
 @pytest.mark.parametrize("method", LINKAGES)
-def test_every_other_linkage_gives_a_different_tree(method):
+def test_every_other_linkage_changes_a_height_or_a_merge(method):
     for seed in range(6):
         problem = make_problem(method, 4 + seed, seed)
         for other in set(LINKAGES) - {method}:
             matrix = hierarchy.linkage(problem.table.condensed(), other)
             assert abs(matrix - problem.trace.to_linkage()).max() >= 0.15
+        assert problem.find_indistinguishable_linkages() == []
+
+
+@pytest.mark.parametrize(
+    ("method", "data", "options", "names"),
+    [
+        ("upgma", TABLE, {}, ["weighted"]),
+        ("upgma", TABLE, {"k": 2, "height_scale": "half"}, ["single", "complete", "weighted"]),
+        ("single", SimilarityTable([[0.9], [0.4, 0.4]]), {}, ["complete", "average", "weighted"]),
+        ("diana", TABLE, {}, []),
+    ],
+)
+def test_linkages_that_own_data_cannot_distinguish_are_listed(method, data, options, names):
+    assert Problem(method, data, **options).find_indistinguishable_linkages() == names
+
+
+@pytest.mark.parametrize(
+    "data", [Points([0, 1 / 3, 139.6917]), DistanceTable([[1 / 3], [7, 139.6917]])]
+)
+def test_the_printed_numbers_are_the_graded_ones(data):
+    for digits, expected in ((6, {0.333333, 139.6917}), (4, {0.3333, 139.7})):
+        problem = Problem("single", data, digits=digits)
+        printed = {float(cell) for row in problem.build_given_table().rows for cell in row[1:]}
+        assert expected < printed == set(problem.data.values.flat)
+        assert problem.trace.data is problem.data
+        assert replace(problem, k=2).data is problem.data
+
+
+def test_a_seed_gives_the_released_problem():
+    digest = sha256()
+    for (method, kind), n, ties in product(METHODS_AND_KINDS, (4, 6, 9), (False, True)):
+        problem = make_problem(method, n, seed=n, kind=kind, ties=ties)
+        digest.update(repr((problem.table.values**2).round().tolist()).encode())
+    assert digest.hexdigest()[:16] == "2f65774d65014816"
 
 
 @pytest.mark.parametrize(("method", "kind"), METHODS_AND_KINDS)
@@ -118,7 +150,7 @@ def test_a_solution_uses_the_squares_of_the_question_and_gives_plain_heights(met
             [(1, 2, 0.67)],
             "Jaccard",
         ),
-        ("single", DistanceTable([[0.034]]), {}, [(1, 2, 0.034)], "three significant digits"),
+        ("single", DistanceTable([[0.034]]), {}, [(1, 2, 0.034)], "Keep 4 decimal places"),
     ],
 )
 def test_an_instructor_s_problem_is_stated_solved_and_graded(method, data, options, answer, phrase):

@@ -1,216 +1,233 @@
-"""Simulated students. They read a problem's data, and share no code with the grader."""
+"""Simulated students. They read a problem's printed page, and share no code with the grader."""
 
-import math
-from decimal import ROUND_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
+import re
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
 from itertools import combinations
-from statistics import fmean
-
-import numpy as np
 
 LINKAGES = ("single", "complete", "average", "weighted", "centroid", "median", "ward")
 SQUARED_LINKAGES = ("centroid", "median", "ward")
-UNWEIGHTED_LINKAGES = {"average": "weighted", "centroid": "median"}
-# For each error: the methods in which it occurs, and the kind of mistake that it should be given.
-ERRORS = {
-    "other linkage": (LINKAGES, "other-linkage"),
-    "unweighted": (("average", "centroid"), "unweighted-average"),
-    "not closest": (LINKAGES, "not-closest"),
-    "stale entry": (LINKAGES, "stale-or-miscopied"),
-    "squared for plain": ((*LINKAGES, "diana"), "squared-distance"),
-    "plain for squared": (SQUARED_LINKAGES, "plain-distance"),
-    "omitted term": (SQUARED_LINKAGES, "omitted-term"),
-    "wrong sign": (SQUARED_LINKAGES, "wrong-sign"),
-    "merged sum": (("ward",), "merged-sum"),
-    "increase as height": (("ward",), "increase-as-height"),
-    "not widest": (("diana",), "not-widest"),
-    "seed only": (("diana",), "stopped-early"),
-    "extra move": (("diana",), "moved-too-many"),
-    "wrong seed": (("diana",), "wrong-seed"),
-    "gap for diameter": (("diana",), "not-the-diameter"),
+HALF = Decimal("0.5")
+# A distance on each scale, and the inverse for the scales of rows.
+SCALES = {
+    "distance": lambda distance: distance,
+    "half": lambda distance: distance / 2,
+    "squared": lambda distance: distance**2,
+    "increase": lambda distance: distance**2 / 2,
+    "root": lambda distance: distance * HALF.sqrt(),
+    "complement": lambda similarity: 1 - similarity,
 }
-# An error that occurs once may have no effect on the answer. See `Student.is_error_visible`.
-ONE_TIME_ERRORS = ("stale entry", "miscalculated entry", "wrong seed", "extra move")
+INVERSE_SCALES = {
+    "distance": lambda value: value,
+    "squared": lambda value: max(value, Decimal(0)).sqrt(),
+    "increase": lambda value: max(2 * value, Decimal(0)).sqrt(),
+}
 
 
-def get_coefficients(method, i, j, k):
+class Page:
+    """What a student can read of a problem: the printed numbers and the stated precision."""
+
+    def __init__(self, problem):
+        table = problem.build_given_table()
+        cells = [[Decimal(cell) for cell in row[1:]] for row in table.rows]
+        self.labels = table.header[1:]
+        self.method = problem.method
+        self.height_scale = problem.height_scale
+        self.step_count = problem.step_count
+        self.is_similarity = table.caption == "Similarities"
+        self.decimals = int(re.search(r"Keep (\d+) decimal", problem.task)[1])
+        squares = re.search(r"(\d+) in squares", problem.task)
+        self.square_decimals = int(squares[1]) if squares else self.decimals
+        self.distances = {}
+        for i, j in combinations(range(len(self.labels)), 2):
+            if table.caption != "Points":
+                value = cells[j][i].sqrt() if "Squared" in table.caption else cells[j][i]
+            elif "Manhattan" in problem.task:
+                value = sum(abs(row[i] - row[j]) for row in cells)
+            else:
+                value = sum((row[i] - row[j]) ** 2 for row in cells).sqrt()
+            self.distances[i, j] = self.distances[j, i] = value
+
+    def name_members(self, cluster):
+        return [self.labels[index] for index in cluster]
+
+
+@dataclass
+class WorkedStep:
+    """One step on paper. `entry` and `operands` are plain distances before any final rounding."""
+
+    left: tuple
+    right: tuple
+    entry: Decimal
+    height: Decimal
+    is_best: bool = True
+    row: dict = field(default_factory=dict)  # by cluster, on the student's row scale
+    operands: dict = field(default_factory=dict)  # by cluster; None for the merged pair
+
+
+def to_answer(page, steps, shows_rows=False):
+    """Return `steps` as a student types them."""
+    return [
+        [page.name_members(step.left), page.name_members(step.right), f"{step.height:f}"]
+        + [[f"{value:f}" for value in step.row.values()]] * shows_rows
+        for step in steps
+    ]
+
+
+def get_coefficients(linkage, i, j, k):
     """Return Lance and Williams's alpha i, alpha j, beta and gamma for these cluster sizes."""
+    i, j, k = map(Decimal, (i, j, k))
     return {
-        "single": (0.5, 0.5, 0, -0.5),
-        "complete": (0.5, 0.5, 0, 0.5),
+        "single": (HALF, HALF, 0, -HALF),
+        "complete": (HALF, HALF, 0, HALF),
         "average": (i / (i + j), j / (i + j), 0, 0),
-        "weighted": (0.5, 0.5, 0, 0),
+        "weighted": (HALF, HALF, 0, 0),
         "centroid": (i / (i + j), j / (i + j), -i * j / (i + j) ** 2, 0),
-        "median": (0.5, 0.5, -0.25, 0),
+        "median": (HALF, HALF, -HALF / 2, 0),
         "ward": ((i + k) / (i + j + k), (j + k) / (i + j + k), -k / (i + j + k), 0),
-    }[method]
+    }[linkage]
 
 
+@dataclass
 class Student:
-    """Solves `problem` with random rounding habits, notation and choices among ties."""
+    """Works a `page` by hand. With the defaults, every number is exact and there is no error."""
 
-    def __init__(self, random, problem, error=None, rule=None):
-        self.random, self.problem, self.error = random, problem, error
-        self.labels, self.given = problem.labels, problem.table.values
-        self.points = None if problem.points is None else problem.points.values
-        self.sign = -1 if problem.is_similarity else 1
-        self.decimals = random.choice([1, 2, 2, 3, 12])
-        self.rounding_mode = random.choice([ROUND_HALF_UP, ROUND_HALF_EVEN, ROUND_DOWN])
-        self.reuses_rounded_values = random.random() < 0.6
-        self.shows_rows = random.random() < 0.5
-        self.is_error_visible = error not in ONE_TIME_ERRORS
-        self.rule = rule or problem.method
-        if error == "unweighted":
-            self.rule = UNWEIGHTED_LINKAGES[self.rule]
-        if error == "other linkage":
-            excluded = self.rule, UNWEIGHTED_LINKAGES.get(self.rule)
-            self.rule = random.choice([name for name in LINKAGES if name not in excluded])
+    page: Page
+    random: object
+    extra_decimals: int = 14  # carried beyond those that the page asks for
+    rounding_mode: str = ROUND_HALF_UP
+    row_scale: str = ""  # by default "squared" for a linkage that works with squares
+    uses_definition: bool = False  # for average and Ward linkage, in place of the update formula
+    linkage: str = ""  # another linkage, used throughout
+    height_scale: str = ""  # another scale, used throughout
+    error: str = ""  # a wrong formula, or for DIANA a wrong way to grow the first splinter group
+    slip: tuple = ()  # a step's index, a position in its row, and the amount added to that entry
+    overlooks_closest: bool = False  # in the first step
 
-    def round_value(self, value):
-        """Round to `decimals` places, keeping two significant digits."""
-        value = Decimal(f"{value:.12f}")
-        decimals = min(max(self.decimals, 1 - value.adjusted()), 12)
-        return float(value.quantize(Decimal(10) ** -decimals, self.rounding_mode))
+    def __post_init__(self):
+        self.linkage = self.linkage or self.page.method
+        self.height_scale = self.height_scale or self.page.height_scale
+        self.is_squared = self.linkage in SQUARED_LINKAGES and self.error != "plain-distance"
+        self.row_scale = self.row_scale or ("squared" if self.is_squared else "distance")
 
-    def store_value(self, value):
-        return self.round_value(value) if self.reuses_rounded_values else value
+    def round_value(self, value, scale="distance"):
+        is_square = scale in ("squared", "increase", "total")
+        decimals = self.page.square_decimals if is_square else self.page.decimals
+        places = min(decimals + self.extra_decimals, 22 - value.adjusted())
+        value = +Decimal(f"{value:.22e}")  # so that the square of √2 is 2
+        return value.quantize(Decimal(10) ** -places, self.rounding_mode)
 
-    def format_cluster(self, indices):
-        names = self.random.sample([self.labels[index] for index in indices], len(indices))
-        forms = [names, "".join(names), ",".join(names), "{" + ", ".join(names).lower() + "}"]
-        return self.random.choice(forms)
-
-    def format_number(self, value):
-        value = self.round_value(value)
-        return self.random.choice([value, str(value), str(value).replace(".", ",")])
-
-    def format_step(self, sides, height):
-        return [*map(self.format_cluster, self.random.sample(sides, 2)), self.format_number(height)]
-
-    def choose_minimum(self, scores):
-        minimum = min(scores.values())
-        return self.random.choice([key for key in scores if scores[key] <= minimum + 1e-9])
+    def choose_lowest(self, costs):
+        lowest = min(costs.values())
+        return self.random.choice([key for key in costs if costs[key] == lowest])
 
     def solve_problem(self):
-        steps = self.split_clusters() if self.rule == "diana" else self.merge_clusters()
-        return steps[: self.problem.step_count]
+        steps = self.split_clusters() if self.linkage == "diana" else self.merge_clusters()
+        return steps[: self.page.step_count]
 
-    def compute_sum_of_squares(self, indices):
-        if self.points is None:
-            return sum(self.given[pair] ** 2 for pair in combinations(indices, 2)) / len(indices)
-        return ((self.points[list(indices)] - self.compute_centroid(indices)) ** 2).sum()
+    def write_entry(self, distance):
+        return self.round_value(SCALES[self.row_scale](distance), self.row_scale)
 
-    def compute_centroid(self, indices):
-        return self.points[list(indices)].mean(axis=0).round(max(2, self.decimals))
+    def compute_sum_of_squares(self, cluster):
+        squares = (self.page.distances[pair] ** 2 for pair in combinations(cluster, 2))
+        return sum(squares, Decimal(0)) / len(cluster)
 
-    def apply_definition(self, first, second):
-        """Return a plain distance without the update formula, or None if that is impractical."""
-        if self.rule == "average":
-            return fmean(self.store_value(self.given[i, j]) for i in first for j in second)
-        if self.rule == "centroid" and self.points is not None:
-            return math.dist(self.compute_centroid(first), self.compute_centroid(second))
-        if self.rule == "ward":
-            clusters = first + second, first, second
-            total, *parts = (self.store_value(self.compute_sum_of_squares(c)) for c in clusters)
-            return math.sqrt(2 * (total if self.error == "merged sum" else total - sum(parts)))
-        return None
+    def compute_distance(self, a, b, c, old):
+        """Return the distance from the union of `a` and `b` to `c`. `old` holds ac, bc and ab."""
+        if self.error == "merged-sum":
+            return (2 * self.compute_sum_of_squares(a + b + c)).sqrt()
+        if self.uses_definition and self.linkage == "average":
+            entries = [self.write_entry(self.page.distances[i, j]) for i in a + b for j in c]
+            return sum(entries) / len(entries)
+        if self.uses_definition and self.linkage == "ward":
+            sums = map(self.compute_sum_of_squares, (a + b + c, a + b, c))
+            total, first, second = (self.round_value(value, "increase") for value in sums)
+            return INVERSE_SCALES["increase"](total - first - second)
+        ac, bc, ab = (value**2 if self.is_squared else value for value in old)
+        alpha_i, alpha_j, beta, gamma = get_coefficients(self.linkage, len(a), len(b), len(c))
+        beta *= {"omitted-term": 0, "wrong-sign": -1}.get(self.error, 1)
+        gamma *= -1 if self.page.is_similarity else 1
+        value = alpha_i * ac + alpha_j * bc + beta * ab + gamma * abs(ac - bc)
+        return INVERSE_SCALES["squared"](value) if self.is_squared else value
 
-    def merge_clusters(self):
-        random, error, n = self.random, self.error, len(self.labels)
-        # The exponent of the distance in the update formula, in the table and in a height.
-        power = 2 if self.rule in SQUARED_LINKAGES and error != "plain for squared" else 1
-        table_power, height_power, table_factor = random.choice([1, power]), 1, 1
-        height_factor = 0.5 if self.problem.height_scale == "half" else 1
-        if error == "squared for plain":
-            power = table_power = height_power = 2
-        if self.rule == "ward" and table_power == 2 and error is None:
-            table_factor = random.choice([1, 0.5])
-        if error == "increase as height" or (error == "merged sum" and table_power == 2):
-            table_power, height_power, table_factor, height_factor = 2, 2, 0.5, 0.5
-        uses_definition = error == "merged sum" or (error is None and random.random() < 0.4)
+    def merge_clusters(self, script=None, adopts_rows=False):
+        """Merge to the end. With `script`, take its pairs and, if `adopts_rows`, its rows."""
+        to_distance = INVERSE_SCALES[self.row_scale]
+        sign = -1 if self.page.is_similarity != (self.error == "reversed-order") else 1
+        clusters = [(index,) for index in range(len(self.page.labels))]
+        table = {
+            (a, b): self.write_entry(self.page.distances[a + b])
+            for a, b in combinations(clusters, 2)
+        }
+        operands = {}
+        steps = []
+        total_increase = 0
+        for index in range(len(script or clusters[1:])):
+            costs = {pair: sign * table[pair] for pair in combinations(clusters, 2)}
+            lowest = min(costs.values())
+            if self.overlooks_closest and index == 0:
+                costs = {pair: cost for pair, cost in costs.items() if cost > lowest}
+            a, b = (
+                (script[index].left, script[index].right) if script else self.choose_lowest(costs)
+            )
+            entry = to_distance(table[a, b])
+            total_increase += SCALES["increase"](entry)
+            is_total = self.height_scale == "total"
+            height = total_increase if is_total else SCALES[self.height_scale](entry)
+            is_best = costs[a, b] - lowest <= 3 * Decimal(10) ** -self.page.decimals
+            step = WorkedStep(a, b, entry, self.round_value(height, self.height_scale), is_best)
+            step.operands[None] = operands.get((a, b), ())
+            union = tuple(sorted(a + b))
+            clusters = [cluster for cluster in clusters if cluster not in (a, b)]
+            for position, c in enumerate(clusters):
+                old = [
+                    to_distance(table[min(x, y), max(x, y)]) for x, y in ((a, c), (b, c), (a, b))
+                ]
+                step.row[c] = self.write_entry(self.compute_distance(a, b, c, old))
+                if self.slip[:2] == (index, position):
+                    step.row[c] += self.slip[2]
+                key = min(union, c), max(union, c)
+                table[key] = script[index].row[c] if adopts_rows else step.row[c]
+                operands[key] = step.operands[c] = old[:2]
+            clusters = sorted([*clusters, union])
+            steps.append(step)
+        return steps
 
-        def to_entry(distance):
-            return self.store_value(table_factor * distance**table_power)
+    def compute_diameter(self, cluster):
+        return max(self.round_value(self.page.distances[p]) for p in combinations(cluster, 2))
 
-        def to_distance(entry):
-            return (entry / table_factor) ** (1 / table_power)
-
-        def compute_entry(cells, a, b, c):
-            if uses_definition and (distance := self.apply_definition(a + b, c)):
-                return to_entry(distance)
-            x, y, z = (to_distance(cells[frozenset(p)]) ** power for p in ((a, c), (b, c), (a, b)))
-            alpha_i, alpha_j, beta, gamma = get_coefficients(self.rule, len(a), len(b), len(c))
-            beta *= {"omitted term": 0, "wrong sign": -1}.get(error, 1)
-            value = alpha_i * x + alpha_j * y + beta * z + self.sign * gamma * abs(x - y)
-            return to_entry(value if power == 1 else math.sqrt(max(value, 0)))
-
-        clusters = [(index,) for index in range(n)]
-        table = {frozenset(p): to_entry(self.given[p[0] + p[1]]) for p in combinations(clusters, 2)}
-        reference = dict(table)  # the table without a one-time error
-        error_step, answer = random.randrange(n - 2), []
-        for step in range(n - 1):
-            pair = self.choose_minimum({key: self.sign * table[key] for key in table})
-            if error == "not closest" and step == error_step:
-                farther = sorted(table.keys() - {pair}, key=lambda p: (table[p], sorted(p)))
-                pair = random.choice(farther[:2])
-            a, b = sorted(pair)
-            new, others = tuple(sorted(a + b)), [c for c in clusters if c not in pair]
-            row = {c: compute_entry(table, a, b, c) for c in others}
-            reference_row = {c: compute_entry(reference, a, b, c) for c in others}
-            if step == error_step and error in ONE_TIME_ERRORS:
-                c = random.choice(others)
-                stale = table[frozenset((random.choice([a, b]), c))]
-                row[c] = stale if error == "stale entry" else to_entry(to_distance(row[c]) + 2)
-            height = to_distance(table[pair])
-            self.is_error_visible |= abs(height - to_distance(reference[pair])) > 0.4
-            answer.append(self.format_step([a, b], height_factor * height**height_power))
-            if self.shows_rows:
-                cells = {
-                    "".join(self.labels[i] for i in c): self.format_number(row[c]) for c in row
-                }
-                answer[-1].append(random.choice([cells, list(cells.values())]))
-            for cells, new_row in ((table, row), (reference, reference_row)):
-                for key in [key for key in cells if key & pair]:
-                    del cells[key]
-                cells.update({frozenset((new, c)): new_row[c] for c in others})
-            clusters = sorted([*others, new])
-        return answer
+    def compute_mean_distance(self, index, group):
+        entries = [self.round_value(self.page.distances[index, j]) for j in group if j != index]
+        return self.round_value(sum(entries) / len(entries)) if entries else 0
 
     def split_clusters(self):
-        error = self.error
-        power = 2 if error == "squared for plain" else 1
-        distances = np.vectorize(self.store_value)(self.given**power)
-        pending, answer, has_erred = [tuple(range(len(distances)))], [], False
+        pending = [tuple(range(len(self.page.labels)))]
+        steps = []
         while pending:
-            scores = {cluster: -distances[np.ix_(cluster, cluster)].max() for cluster in pending}
-            cluster = self.choose_minimum(scores)
-            if error == "not widest" and len(pending) > 1 and not has_erred:
-                cluster, has_erred = self.random.choice([c for c in pending if c != cluster]), True
+            cluster = self.choose_lowest({c: -self.compute_diameter(c) for c in pending})
             pending.remove(cluster)
-            parts = self.split_cluster(distances, cluster, None)
-            if error == "seed only" or not self.is_error_visible:
-                reference, parts = parts, self.split_cluster(distances, cluster, error)
-                self.is_error_visible |= sorted(parts) != sorted(reference)
-            height = -scores[cluster]
-            if error == "gap for diameter":
-                height = (np.mean if self.shows_rows else np.min)(distances[np.ix_(*parts)])
-            answer.append(self.format_step(parts, height))
+            parts = self.split_cluster(cluster, "" if steps else self.error)
+            diameter = self.compute_diameter(cluster)
+            steps.append(WorkedStep(*parts, diameter, SCALES[self.height_scale](diameter)))
             pending += [part for part in parts if len(part) > 1]
-        return answer
+        return steps
 
-    def split_cluster(self, distances, cluster, error):
-        rest, splinter = list(cluster), []
-        extra_move_count = int(error == "extra move")
-        while len(rest) > 1 and not (splinter and error == "seed only"):
-            scores = {
-                i: self.store_value(fmean(distances[i, splinter]) if splinter else 0)
-                - self.store_value(fmean(distances[i, j] for j in rest if j != i))
+    def split_cluster(self, cluster, error=""):
+        rest = list(cluster)
+        splinter = []
+        extra_move_count = int(error == "moved-too-many")
+        while len(rest) > 1:
+            if splinter and error == "stopped-early" and self.random.random() < 0.5:
+                break
+            costs = {
+                i: self.compute_mean_distance(i, splinter) - self.compute_mean_distance(i, rest)
                 for i in rest
             }
-            index = self.choose_minimum(scores)
-            if error == "wrong seed" and not splinter:
+            index = self.choose_lowest(costs)
+            if error == "wrong-seed" and not splinter:
                 index = self.random.choice([i for i in rest if i != index])
-            if splinter and scores[index] >= 0 and (extra_move_count := extra_move_count - 1) < 0:
+            if splinter and costs[index] >= 0 and (extra_move_count := extra_move_count - 1) < 0:
                 break
             rest.remove(index)
             splinter.append(index)
-        return [tuple(sorted(splinter)), tuple(rest)]
+        return tuple(sorted(splinter)), tuple(rest)

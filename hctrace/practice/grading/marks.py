@@ -64,9 +64,10 @@ class Deviation(NamedTuple):
     ) -> Deviation:
         """Add both numbers, and a cause if one gives `value`. `sources` are numbers to miscopy."""
         copied = [name for name, source in sources.items() if precision.is_right(value, source)]
+        opening = "It" if self.number == 1 else "Following your earlier steps, it"
         result = self._replace(
             claim=f"{self.claim} {precision.format_number(value)}.",
-            correction=f"Given the earlier steps, it should be {precision.format_number(exact)}.",
+            correction=f"{opening} should be {precision.format_number(exact)}.",
         )
         if precision.is_imprecise(value, exact):
             return result._replace(kind="rounding", advice=precision.describe_imprecision())

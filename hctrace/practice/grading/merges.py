@@ -23,8 +23,10 @@ def grade_merges(scheme: MarkScheme, start: WorkingTable, rule: Rule) -> Marks:
     """Mark the steps with and without adopting their rows, and return the better result."""
     has_rows = any(step.row for step in scheme.steps.values())
     variants = product(rule.row_scales, (True, False)) if has_rows else [("distance", False)]
-    results = (Replay(scheme, start, rule, *variant).compute_marks() for variant in variants)
-    return max(results, key=_rank_marks)
+    replays = [Replay(scheme, start, rule, *variant) for variant in variants]
+    if not all(any(replay.iterate_deviations()) for replay in replays):
+        return scheme.compute_marks([])
+    return max(map(Replay.compute_marks, replays), key=_rank_marks)
 
 
 def _rank_marks(marks: Marks) -> tuple[float, int, int]:
@@ -142,7 +144,7 @@ class Replay:
         build_number = self._get_precision(scale).build_number
         linkage = self.rule.linkage
         lines = []
-        for pair in pairs:
+        for pair in () if self.rule.kind else pairs:  # a wrong rule is tested, but never shown
             formula = result = build_number(rescale_entry(table.entries[pair], scale))
             if known := table.operands.get(pair):
                 # Each update is linear in its operands, on the plain or on the squared scale.

@@ -10,7 +10,7 @@ from hctrace.formatting.numbers import format_number
 from hctrace.validation import validate_integer
 
 MAX_DECIMALS = 300
-FLOAT_ERROR = 1e-14  # relative
+FLOAT_ERROR = 2e-15  # relative; about ten roundings of a float
 
 
 class Precision(NamedTuple):

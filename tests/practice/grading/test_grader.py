@@ -14,8 +14,10 @@ from hctrace import (
     datasets,
     divide,
 )
-from hctrace.practice import KINDS, METHODS, check, check_merge, make_problem
+from hctrace.practice import KINDS, METHODS, Problem, check, check_merge, check_row, make_problem
+from hctrace.practice.grading.answers import parse_answer
 from hctrace.practice.grading.parsing import Unreadable
+from tests.support.paths import ROOT
 
 TABLE = datasets.five_point_table()
 SINGLE = [("4", "5", 1), ("1", "2", 2), ("12", "3", 4), ("123", "45", 7)]
@@ -46,36 +48,60 @@ def test_traces_of_tied_and_scaled_data_get_full_marks(method):
 
 
 @pytest.mark.parametrize(
-    ("height", "kind", "credit"),
+    ("height", "kind", "last_credit"),
     [
-        *(
-            (height, None, 1)
-            for height in (8.7, 8.67, 8.66, 8.6, "26/3", "8,667", "8⅔", "8.67 (26/3)")
-        ),
-        (8.68, "arithmetic", 0.75),
-        (8.25, "unweighted-average", 0.5),
-        (11, "other-linkage", 0.5),
-        (75.1, "squared-distance", 0.75),
-        (4.33, "height-scale", 0.75),
-        (8.76, "stale-or-miscopied", 0.75),
-        (23, "arithmetic", 0.5),
-        (-8.67, "arithmetic", 0.5),
-        ("lots", "unreadable", 0.5),
-        (Unreadable("It is a date."), "unreadable", 0.5),
-        (float("nan"), "unreadable", 0.5),
-        (None, "missing", 0.5),
+        *((height, None, 1) for height in (8.7, 8.67, 8.64, 8.69, "26/3", "8,667", "8⅔")),
+        (8.6, "rounding", 0.75),
+        (8.8, "rounding", 0.75),
+        (9, "rounding", 0.75),
+        (8.63, "arithmetic", 0),
+        (8.9, "arithmetic", 0),
+        (8, "arithmetic", 0),
+        (-8.67, "arithmetic", 0),
+        (9.5, "stale-or-miscopied", 0),
+        (75.1, "squared-distance", 0.5),
+        (4.33, "height-scale", 0.5),
+        ("lots", "unreadable", 0),
+        (Unreadable("It is a date."), "unreadable", 0),
+        (float("nan"), "unreadable", 0),
+        (None, "missing", 0),
     ],
 )
-def test_last_height_of_average_linkage(height, kind, credit):
+def test_last_height_of_average_linkage(height, kind, last_credit):
     report = check(TABLE, "average", [*SINGLE[:3], ("45", "123", height)])
     assert get_kinds(report) == ([(4, kind)] if kind else [])
-    assert report.credits == (1, 1, 1, credit)
-    assert len(report.unreadable) == (kind == "unreadable")
+    assert report.credits == (1, 1, 1, last_credit)
+    assert len(report.unreadable) == len(report.review_reasons) == (kind == "unreadable")
 
 
-def test_rounding_to_integers_gets_half_credit():
-    report = check(DistanceTable([[2], [6, 9.6]]), "average", [(1, 2, 2), ("12", 3, 8)])
-    assert (get_kinds(report), report.credits) == ([(2, "rounding")], (1, 0.75))
+@pytest.mark.parametrize(("height", "kind"), [(8.25, "unweighted-average"), (11, "other-linkage")])
+def test_another_linkage_throughout_gets_half_marks(height, kind):
+    answer = [*SINGLE[:3], ("123", "45", height)]
+    report = check(TABLE, "average", answer)
+    assert (get_kinds(report), report.percent) == ([(4, kind)], 50)
+    answer[0] = ("4", "5", None)
+    assert check(TABLE, "average", answer).credits == (0.25, 0.5, 0.5, 0.5)
+
+
+def test_imprecise_numbers_cost_a_quarter_of_a_step_once():
+    table = DistanceTable([[2.34], [6.46, 9.6]])
+    report = check(table, "single", [(1, 2, 2), ("12", 3, 6.4)])
+    assert (get_kinds(report), report.credits) == ([(1, "rounding"), (2, "rounding")], (0.75, 1))
+
+
+@pytest.mark.parametrize(
+    ("exact", "decimals", "right", "wrong"),
+    [
+        (4.567, None, [4.54, 4.59, 4.6], [4.53, 4.61]),
+        (4.567, 4, [4.5673, 4.567, 4.57], [4.5674, 4.56]),
+        (0.04567, None, [0.0454, 0.046], [0.0453, 0.05, 0]),
+        (123456.789, None, [123456.76, 123456.8, 123457, 123500, 123000], [123456.75, 120000]),
+    ],
+)
+def test_the_tolerance_follows_the_decimals(exact, decimals, right, wrong):
+    table = DistanceTable([[exact]])
+    reports = [check(table, "single", [(1, 2, h)], decimals=decimals) for h in right + wrong]
+    assert [report.score == 1 for report in reports] == [True] * len(right) + [False] * len(wrong)
 
 
 @pytest.mark.parametrize(
@@ -107,33 +133,12 @@ def test_a_ward_height_that_is_one_percent_off_is_wrong(decimals):
     assert get_kinds(problem.check(answer)) == [(index + 1, "arithmetic")]
 
 
-@pytest.mark.parametrize(
-    ("near", "far", "rounded"),
-    [(1236, 1240, 1236), (3.66, 3.69, 3.7), (2446, 2449, 2450), (0.23571, 0.2388, 0.236)],
-)
-def test_the_other_old_entry_is_not_a_rounding_of_the_correct_one(near, far, rounded):
-    table = DistanceTable([[0.1], [near, far]], list("ABC"))
-    reports = [check(table, "single", [("A", "B", 0.1), ("AB", "C", h)]) for h in (rounded, far)]
-    assert list(map(get_kinds, reports)) == [[], [(2, "other-linkage")]]
-    assert reports[1].score == 0.75
-    step = agglomerate(table, "single").steps[1]
-    assert check_merge(("AB", "C", rounded), step).correct
-    assert "complete linkage gives" in check_merge(("AB", "C", far), step).message
-
-
-def test_a_truncation_that_equals_another_linkage_s_entry_is_that_mistake():
-    report = check(DistanceTable([[1], [3.6, 3.69]]), "complete", [(1, 2, 1), ("12", 3, 3.6)])
-    assert get_kinds(report) == [(2, "other-linkage")]
-
-
-@pytest.mark.parametrize("rows", [([9, 10], [9]), (None, None)])
-def test_one_wrong_entry_is_traced_to_its_step_and_not_to_another_linkage(rows):
+def test_a_wrong_copy_is_named():
     villages = DistanceTable([[3], [9, 5], [12, 10, 6]], list("PQRS"))
-    answer = [("P", "Q", 3, rows[0]), ("R", "S", 6, rows[1]), ("PQ", "RS", 9)]
-    (mistake,) = check(villages, "single", answer).mistakes
-    assert mistake.kind == "stale-or-miscopied"
-    assert mistake.step == 1 or "step 1's entry for {P,Q} and R" in mistake.message
-    assert "gives" not in mistake.message
+    answer = [("P", "Q", 3, [9, 10]), ("R", "S", 6, [9]), ("PQ", "RS", 9)]
+    report = check(villages, "single", answer)
+    assert (get_kinds(report), report.credits) == ([(1, "stale-or-miscopied")], (0.5, 1, 1))
+    assert report.mistakes[0].cause == "That is the larger old entry."
 
 
 def test_another_linkage_is_not_named_if_it_fits_only_part_of_the_answer():
@@ -141,7 +146,7 @@ def test_another_linkage_is_not_named_if_it_fits_only_part_of_the_answer():
     assert "complete" not in repr(check(TABLE, "single", answer))
 
 
-def test_a_wrong_entry_costs_the_one_height_that_it_reaches():
+def test_a_wrong_entry_costs_half_a_step_if_it_is_shown():
     # (7 + 7) / 2 is written as 5, so the last height is (2 × 9.5 + 5) / 3 = 8.
     answer = [
         ("4", "5", 1, [10.5, 8.5, 5]),
@@ -150,27 +155,55 @@ def test_a_wrong_entry_costs_the_one_height_that_it_reaches():
         ("123", "45", 8),
     ]
     report = check(TABLE, "average", answer)
-    assert (get_kinds(report), report.credits) == ([(1, "arithmetic")], (1, 1, 1, 0.75))
+    assert (get_kinds(report), report.credits) == ([(1, "arithmetic")], (0.5, 1, 1, 1))
     assert "d({4,5}, 3) is not 5" in report.mistakes[0].message
-    assert report.mistakes[0].correction == "The entry should be 7."
-    assert "also costs marks in step 4" in repr(report)
+    assert check(TABLE, "average", [step[:3] for step in answer]).credits == (1, 1, 1, 0)
 
 
-def test_steps_that_follow_from_a_wrong_pair_keep_their_credit():
+def test_wrong_rows_never_lower_a_mark():
+    report = check(TABLE, "single", [("4", "5", 1, [0, 0, 99]), *SINGLE[1:]])
+    assert (report.percent, report.correct) == (100, False)
+
+
+def test_the_report_shows_the_arithmetic_of_the_first_wrong_step_only():
+    answer = [("4", "5", 1, [10.5, 8.9, 7]), *SINGLE[1:3], ("123", "45", 8.97)]
+    text = repr(check(TABLE, "average", answer))
+    assert "d({4,5}, 2) = (1 × 8 + 1 × 9) / (1 + 1) = 8.5" in text
+    assert "Step 4" in text
+    assert text.count(" × ") == 2
+    assert text.endswith("Credit for each step: 1, 1, 1, 0. That is 3 out of 4.")
+
+
+@pytest.mark.parametrize(
+    ("method", "scale", "equation"),
+    [
+        ("ward", "distance", "√(((1 + 1) × 49 + (1 + 1) × 25 − 1 × 4) / (1 + 1 + 1)) = 6.928"),
+        ("ward", "increase", "((1 + 1) × 24.5 + (1 + 1) × 12.5 − 1 × 2) / (1 + 1 + 1) = 24"),
+        ("median", "squared", "(49 + 25) / 2 − 4 / 4 = 36"),
+        ("weighted", "half", "d({1,2}, 3) / 2 = (3.5 + 2.5) / 2 = 3"),
+        ("diana", "distance", "d(1, 3) = 7"),
+    ],
+)
+def test_the_arithmetic_is_on_the_scale_of_the_task(method, scale, equation):
+    answer = get_answer(Problem(method, Points([0, 2, 7]), height_scale=scale).trace)
+    answer = [(left, right, 99 if len(left + right) == 3 else h) for left, right, h in answer]
+    assert equation in repr(check([0, 2, 7], method, answer, height_scale=scale))
+
+
+def test_a_wrong_pair_loses_its_step_and_later_steps_follow_it():
     report = check(TABLE, "single", [SINGLE[0], ("2", "3", 4), ("1", "23", 2), SINGLE[3]])
-    assert (get_kinds(report), report.credits) == ([(2, "not-closest")], (1, 0.5, 1, 1))
+    assert (get_kinds(report), report.credits) == ([(2, "not-closest")], (1, 0, 1, 1))
 
 
-def test_an_entry_that_is_overlooked_for_two_steps_is_one_mistake():
+def test_an_entry_that_is_overlooked_for_two_steps_is_charged_once():
     report = check(TABLE, "single", [*SINGLE[1:3], SINGLE[0], SINGLE[3]])
-    assert (get_kinds(report), report.credits) == ([(1, "not-closest")], (0.5, 1, 1, 1))
+    assert (get_kinds(report), report.credits) == ([(1, "not-closest")], (0, 1, 1, 1))
 
 
-@pytest.mark.parametrize("height", [4.14, 4.1])
-def test_a_near_tie_is_not_a_tie(height):
-    table = DistanceTable([[4.12], [9, 4.14]], list("ABC"))
-    report = check(table, "single", [("B", "C", height), ("A", "BC", 4.12)])
-    assert get_kinds(report) == [(1, "not-closest")]
+@pytest.mark.parametrize(("entry", "is_correct"), [(4.15, True), (4.16, False)])
+def test_a_pair_is_right_within_the_tolerance(entry, is_correct):
+    table = DistanceTable([[4.12], [9, entry]], list("ABC"))
+    assert check(table, "single", [("B", "C", entry), ("A", "BC", 4.12)]).correct == is_correct
 
 
 def test_ward_s_merged_sum_is_named_when_it_changes_a_merge():
@@ -179,10 +212,10 @@ def test_ward_s_merged_sum_is_named_when_it_changes_a_merge():
     assert get_kinds(report) == [(1, "merged-sum")]
 
 
-def test_squared_heights_get_half_credit_at_every_step():
+def test_squared_heights_are_charged_once():
     problem = make_problem("ward", 8, seed=0)
     report = problem.check([(a, b, height**2) for a, b, height in get_answer(problem.trace)])
-    assert (get_kinds(report), report.score) == ([(1, "squared-distance")], 0.75)
+    assert (get_kinds(report), report.score) == ([(1, "squared-distance")], 6.5 / 7)
 
 
 @pytest.mark.parametrize(
@@ -201,7 +234,7 @@ def test_similarities_merge_the_largest_entry_first(method, answer, kinds):
 
 def test_one_minus_the_similarity_is_a_height_on_another_scale():
     report = check(SIMILARITIES, "average", [("A", "B", 0.1), ("C", "D", 0.5), ("AB", "CD", 0.8)])
-    assert (get_kinds(report), report.credits) == ([(1, "height-scale")], (0.75, 1, 0.75))
+    assert (get_kinds(report), report.credits) == ([(1, "height-scale")], (0.5, 1, 1))
 
 
 def test_upgma_heights_are_half_of_the_published_distances():
@@ -217,7 +250,7 @@ def test_upgma_heights_are_half_of_the_published_distances():
     assert get_kinds(check(table, "upgma", answer)) == [(1, "height-scale")]
     doubled = [(left, right, 2 * height) for left, right, height, *_ in answer]
     report = check(table, "upgma", doubled, height_scale="half")
-    assert (get_kinds(report), report.score) == ([(1, "height-scale")], 0.75)
+    assert (get_kinds(report), report.score) == ([(1, "height-scale")], 0.875)
 
 
 def test_binary_data_is_graded_with_its_metric():
@@ -245,9 +278,15 @@ def test_diana_on_kaufman_and_rousseeuw_s_five_objects():
     answer = [("ab", "cde", 10), ("c", "de", 5), ("d", "e", 3), ("a", "b", 2)]
     assert check(table, "diana", answer).correct
     reordered = check(table, "diana", [answer[0], answer[3], answer[1], answer[2]])
-    assert (get_kinds(reordered), reordered.credits) == ([(2, "not-widest")], (1, 0.75, 1, 1))
+    assert (get_kinds(reordered), reordered.credits) == ([(2, "not-widest")], (1, 0, 1, 1))
     stopped = [("a", "bcde", 10), ("b", "cde", 9), *answer[1:3]]
     assert get_kinds(check(table, "diana", stopped)) == [(1, "stopped-early")]
+
+
+@pytest.mark.parametrize(("gap", "is_correct"), [(0.02, True), (0.2, False)])
+def test_diana_accepts_a_seed_within_the_tolerance(gap, is_correct):
+    answer = [("1", "23", 10 + gap), ("2", "3", 5 + gap)]
+    assert check([0, 5, 10 + gap], "diana", answer).correct == is_correct
 
 
 def test_another_entry_is_not_a_truncation_of_the_diameter():
@@ -265,16 +304,14 @@ def test_any_seed_is_correct_among_equidistant_objects():
     [
         ([], [(1, "missing")], 0),
         (None, [(1, "missing")], 0),
-        ("4 5 1", [(1, "unreadable")], 0),
+        ("4 5 1", [(1, "unreadable"), (2, "missing")], 0),
         (SINGLE[:2], [(3, "missing")], 0.5),
         ([None, *SINGLE[1:]], [(1, "missing")], 0.75),
-        ([*SINGLE, ("123", "45", 8)], [(5, "extra-steps")], 0.8),
+        ([*SINGLE, ("123", "45", 8)], [(5, "extra-steps")], 1),
         ([*SINGLE, SINGLE[3]], [(5, "extra-steps")], 1),
         ([SINGLE[0], ("5", "4", "1.0"), *SINGLE[1:]], [(2, "extra-steps")], 1),
         ([SINGLE[0], *SINGLE[:3]], [(2, "extra-steps"), (4, "missing")], 0.75),
-        ([SINGLE[0], *SINGLE[2:]], [(2, "omitted-step")], 0.75),
-        (SINGLE[2:], [(1, "omitted-step"), (2, "omitted-step")], 0.5),
-        ([SINGLE[1]], [(1, "not-closest"), (2, "missing")], 0.125),
+        ([SINGLE[1]], [(1, "not-closest"), (2, "missing")], 0),
         ([*SINGLE, ("", "", "")], [], 1),
         ([*SINGLE[:2], ("1", "3", 4), SINGLE[3]], [(3, "not-a-cluster")], 0.875),
         ([("4", "4", 1), *SINGLE[1:]], [(1, "not-a-cluster")], 0.875),
@@ -293,11 +330,11 @@ def test_partial_and_malformed_answers(answer, kinds, score):
 
 def test_report_holds_the_steps_as_they_were_read():
     report = check(TABLE, "single", [("5", "4", "1,0", {1: "10", 2: "?"})])
-    assert report.steps[:2] == ((("5",), ("4",), 1, {("1",): 10}), ((), (), None, {}))
+    assert report.steps[:2] == ((("5",), ("4",), 1, {("1",): 10}), ((), (), None, None))
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_arbitrary_values_get_a_report_without_full_marks(method):
+def test_arbitrary_values_get_a_report(method):
     random, problem = Random(method), make_problem(method, 5, seed=0)
     values = [
         None,
@@ -322,7 +359,7 @@ def test_arbitrary_values_get_a_report_without_full_marks(method):
             random.choice(answer)[random.randrange(3)] = random.choice(values)
             random.choice(answer)[3] = random.choices(values, k=random.randrange(4))
         report = problem.check(answer)
-        assert 0 <= report.score < 1
+        assert 0 <= report.score <= 1
         assert {mistake.kind for mistake in report.mistakes} <= KINDS.keys()
         assert repr(report).startswith("Not quite")
 
@@ -341,6 +378,7 @@ def test_a_thousands_separator_is_explained():
     [
         (list(range(61)), "single", {}, "up to 60 objects"),
         ([0, 1, 3], "ward", {"metric": "manhattan"}, "Euclidean"),
+        (TABLE, "single", {"decimals": 1.5}, "decimals must be a whole number"),
         (TABLE, "single", {"k": 5}, "from 1 to 4"),
         (TABLE, "diana", {"k": 1}, "from 2 to 5"),
         (TABLE, "diana", {"height_scale": "half"}, "height_scale"),
@@ -353,10 +391,39 @@ def test_invalid_problems_are_refused(data, method, options, message):
         check(data, method, [], **options)
 
 
-@pytest.mark.parametrize("height", [9.7, 10])
-def test_a_short_wrong_number_does_not_widen_its_own_tolerance(height):
-    answer = [("C", "D", 2.24), ("B", "CD", 4.04), ("A", "E", 5), ("AE", "BCD", height)]
-    assert make_problem("ward", 5, seed=3).check(answer).score < 1
+def test_a_linkage_function_is_refused_by_name():
+    def measure_nearest(distances, a, b):
+        return min(distances[i][j] for i in a for j in b)
+
+    step = agglomerate(TABLE, measure_nearest).steps[0]
+    for grade in (
+        lambda: check(TABLE, measure_nearest, SINGLE),
+        lambda: check_merge((4, 5), step),
+        lambda: check_row([10, 8, 7], step),
+    ):
+        with pytest.raises(InputError, match="linkage function measure_nearest"):
+            grade()
+    with pytest.raises(InputError, match="kmeans"):
+        check_merge(("12", 3), divide([0, 1, 5], "kmeans").steps[0])
+
+
+def test_a_report_can_be_asserted_and_scaled():
+    reports = [check(TABLE, "single", answer) for answer in (SINGLE, SINGLE[:2], None)]
+    assert list(map(bool, reports)) == [True, False, False]
+    assert [4 * report.score for report in reports] == [4, 2, 0]
+
+
+def test_parsing_needs_no_data():
+    steps, mistakes = parse_answer([("b", "a", "3/2"), ("AB", "X", None)], "ABC")
+    assert steps == [(("B",), ("A",), 1.5, None), (("A", "B"), (), None, None)]
+    assert [(m.step, m.kind) for m in mistakes] == [(2, "unreadable"), (2, "missing")]
+
+
+def test_the_manual_prints_the_marking_rule():
+    manual = " ".join((ROOT / "docs/practice.md").read_text("utf-8").replace(">", " ").split())
+    rule = make_problem("single", 4, seed=0).marking_rule
+    assert len(rule) == 3
+    assert " ".join(rule) in manual
 
 
 def test_a_row_that_is_rounded_to_integers_is_reported():
@@ -364,49 +431,15 @@ def test_a_row_that_is_rounded_to_integers_is_reported():
     assert (1, "rounding") in get_kinds(report)
 
 
-def test_a_rounded_entry_may_be_halved_exactly():
-    rows = [[4], [4, 25], [22, 11, 21], [39, 31, 18, 39], [20, 39, 23, 10, 13]]
-    answer = [(1, 2, 2), (4, 6, 5), ("12", 3, 7.25), ("123", "46", 11.35), ("12346", 5, 14)]
-    assert check(DistanceTable(rows), "average", answer, height_scale="half").correct
-
-
-def test_entries_that_tie_at_two_decimal_places_may_merge_in_either_order():
-    values = [[0.22, 0.51], [0.07, 0.53], [0.28, 0.33], [0.58, 0.44], [0.19, 0.41], [0.4, 0.49]]
-    answer = [(1, 5, 0.1), ("15", 2, 0.16), (4, 6, 0.19), ("125", 3, 0.2), ("1235", "46", 0.32)]
-    assert check(Points(values), "average", answer).correct
-
-
 def test_ward_heights_without_the_factor_two_are_on_another_scale():
     answer = [("C", "D", 1.58), ("B", "CD", 2.86), ("A", "E", 3.54), ("AE", "BCD", 6.99)]
     report = make_problem("ward", 5, seed=3).check(answer)
-    assert (get_kinds(report), report.score) == ([(1, "height-scale")], 0.75)
-
-
-@pytest.mark.parametrize(
-    ("height", "is_correct"), [(9.5, False), (9.7, True), (9.9, True), (10, False)]
-)
-def test_one_decimal_answers_get_only_what_rounding_can_reach(height, is_correct):
-    # Truncating every entry gives 9.70, and rounding every entry gives 9.90.
-    answer = [("C", "D", 2.2), ("B", "CD", 4), ("A", "E", 5), ("AE", "BCD", height)]
-    assert make_problem("ward", 5, seed=3).check(answer).correct == is_correct
+    assert (get_kinds(report), report.score) == ([(1, "height-scale")], 0.875)
 
 
 def test_a_height_may_be_the_root_of_a_rounded_square():
     # The distance is 0.7245, its square is 0.5249, and √0.525 is 0.725.
     assert check(Points([[0, 0], [0.68, 0.25]]), "centroid", [(1, 2, 0.725)]).correct
-
-
-def test_a_derived_entry_that_is_truncated_into_a_tie_may_merge_first():
-    # d({A,D}, B) is 4.123, or 4.09 from truncated entries. d(C, E) is 4.
-    answer = [("A", "D", 2), ("AD", "B", 4), ("C", "E", 4), ("ABD", "CE", 5.4)]
-    assert make_problem("median", 5, seed=11, kind="points").check(answer).correct
-
-
-def test_a_half_height_that_is_rounded_to_a_given_entry_is_a_rounding_mistake():
-    report = check(
-        DistanceTable([[17], [32, 34]]), "upgma", [(1, 2, 8.5), ("12", 3, 17)], height_scale="half"
-    )
-    assert get_kinds(report) == [(2, "rounding")]
 
 
 @pytest.mark.parametrize(
@@ -420,17 +453,10 @@ def test_a_half_height_that_is_rounded_to_a_given_entry_is_a_rounding_mistake():
 def test_merging_the_smallest_similarity_first_is_named(method, answer):
     report = check(SIMILARITIES, method, answer)
     assert get_kinds(report) == [(1, "reversed-order")]
-    assert report.score < 0.6
+    assert report.score == 0.5
 
 
-def test_each_wrong_pair_after_the_first_costs_its_height_too():
+def test_each_wrong_pair_loses_its_step():
     answer = [("A", "B", 20), ("AB", "C", 17), ("ABC", "D", 14), ("ABCD", "E", 9.25)]
     table = DistanceTable([[20], [16, 18], [15, 13, 14], [12, 11, 10, 4]], list("ABCDE"))
-    assert check(table, "average", answer).credits == (0.5, 0, 0, 1)
-
-
-def test_a_wrong_rule_that_changes_one_height_scores_between_a_blank_and_a_slip():
-    def compute_score(height):
-        return check(TABLE, "average", [*SINGLE[:3], ("123", "45", height)]).score
-
-    assert compute_score(None) == compute_score(99) == compute_score(7) < compute_score(9.67) < 1
+    assert check(table, "average", answer).credits == (0, 0, 0, 1)

@@ -55,7 +55,7 @@ def test_notations_for_one_number_agree(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "1/0", "√-1", "1,2,3", "1 2", "26/3/2027", "9^9^9", "inf", True, "6 or 7", None]
+    "text", ["", "1/0", "√-1", "1,2,3", "1 2", "9^9^9", "inf", True, "6 or 7", None]
 )
 def test_invalid_numbers_are_refused(text):
     with pytest.raises(InputError, match="is not a number"):
@@ -65,6 +65,15 @@ def test_invalid_numbers_are_refused(text):
 @pytest.mark.parametrize("text", ["17.6 (88/4)", "2(3+4)", "6 = 7"])
 def test_forms_that_disagree_are_refused(text):
     with pytest.raises(InputError, match="has different values"):
+        read_number(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["26/3/2027", "2027-02-15", "15-Feb", "15. Feb", "07.05.2027", "15-02", "2027-02-15 00:00:00"],
+)
+def test_dates_are_refused(text):
+    with pytest.raises(InputError, match="is not a number"):
         read_number(text)
 
 

@@ -41,10 +41,12 @@ def run_section(report: Report) -> None:
 
 
 def time_homework(report: Report, directory: Path, method: str, student_count: int) -> None:
-    """Time writing worksheets, and grading submissions that each have one wrong height."""
-    class_list, submissions = directory / "class.txt", directory / "submissions"
+    """Time writing worksheets, and grading submissions with a wrong height into a gradebook."""
+    class_list = directory / "class.csv"
+    submissions = directory / "submissions"
     submissions.mkdir(parents=True)
-    class_list.write_text("".join(f"Student {index + 1}\n" for index in range(student_count)))
+    rows = [f"Student {index + 1},{1000 + index},\n" for index in range(student_count)]
+    class_list.write_text("".join(["Student,ID,HW1 (1)\nPoints Possible,,10\n", *rows]))
     for assignment in make_worksheets(class_list, method, directory / "homework").assignments:
         lines = [f"code,{assignment.code}", "step,first cluster,second cluster,height"]
         for step in assignment.problem.trace.steps:
@@ -57,7 +59,7 @@ def time_homework(report: Report, directory: Path, method: str, student_count: i
 
     for arguments in (
         ("worksheet", class_list, "--linkage", method),
-        ("grade", directory / "homework", submissions),
+        ("grade", directory / "homework", submissions, "--gradebook", class_list, "--column=HW1"),
     ):
         name = f"`hctrace {arguments[0]}`, {student_count} students, {method}"
         report.compare(name, partial(run_subcommand, *arguments), min_run_count=1)

@@ -4,7 +4,7 @@ import datetime as dt
 
 import pytest
 
-from hctrace import DistanceTable
+from hctrace import DistanceTable, Points
 from hctrace.practice import Problem
 from hctrace.practice.homework import grade, make_worksheets
 from tests.support.classroom import fill_sheet, read_marks, save_sheet, solve_worksheet
@@ -123,6 +123,16 @@ def test_a_right_answer_in_another_structure_never_gets_a_low_mark(grade_rows, n
     result = grade_rows(fill_sheet(BLANK, STRUCTURES[name]))
     assert (result.status, result.mark) in [("held", None), ("marked", 100)]
     assert result.notes or result.mark == 100
+
+
+def test_points_named_by_their_values_are_held(grade_rows, tmp_path):
+    (tmp_path / "class.txt").write_text("Student 1")
+    make_worksheets(
+        tmp_path / "class.txt", "single", tmp_path / "out", data=Points([2, 3, 1.5, 4.5])
+    )
+    steps = [["1.5", "2", 0.5], ["1.5+2", "3", 1], ["1.5+2+3", "4.5", 1.5]]
+    rows = fill_sheet(next(tmp_path.glob("out/students/*.csv")), steps)
+    assert grade_rows(rows, homework=tmp_path / "out").status == "held"
 
 
 def test_steps_numbered_from_zero_are_held(grade_rows):

@@ -53,7 +53,7 @@ def grade_files(tmp_path):
 @pytest.mark.parametrize("size_options", [[], ["--points", "--objects", "7"]])
 @pytest.mark.parametrize("method", METHODS)
 def test_correct_answers_get_full_marks_in_every_locale(tmp_path, method, size_options):
-    names, out, returned = tmp_path / "class.txt", tmp_path / "out", tmp_path / "returned"
+    names, out, returned = (tmp_path / name for name in ("class.txt", "out", "returned"))
     names.write_text("".join(f"{name} 1\n" for name in ("Élève", "Студент", "学生") * 3), "utf-8")
     options = ["--linkage", method, "--seed", "5", "--out", str(out), *size_options]
     assert main(["worksheet", str(names), *options]) == 0
@@ -70,12 +70,12 @@ def test_correct_answers_get_full_marks_in_every_locale(tmp_path, method, size_o
     assert [row["mark"] for row in read_marks(tmp_path / "marks")] == ["100"] * 9
 
 
-def test_the_commands_report_the_mistakes_of_a_class(tmp_path):
+def test_the_commands_report_the_mistakes_of_a_class(tmp_path, capsys):
     def run_command(*arguments):
-        command = [sys.executable, "-m", "hctrace", *map(str, arguments)]
-        return subprocess.check_output(command, encoding="utf-8", cwd=FIXTURES.parent.parent)
+        assert main(list(map(str, arguments))) == 0
+        return capsys.readouterr().out
 
-    names, out, returned = tmp_path / "class.txt", tmp_path / "out", tmp_path / "returned"
+    names, out, returned = (tmp_path / name for name in ("class.txt", "out", "returned"))
     names.write_text("".join(f"Student {number}\n" for number in range(1, 8)))
     run_command("worksheet", names, "--linkage", "average", "--seed", 1, "--out", out)
     methods = ["average", "weighted", "complete", "weighted", "average", "weighted"]
@@ -202,6 +202,7 @@ def test_an_invalid_override_is_rejected(grade_files, tmp_path, change, message)
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.filterwarnings("ignore:The CSV has an apostrophe")
 def test_marks_keep_the_columns_and_separator_of_the_class_list(tmp_path, separator):
     rows = [
         ["Last name", "First name", "id", "Group", "mark"],
@@ -290,12 +291,12 @@ def test_hidden_files_are_ignored_and_damaged_files_are_listed(grade_files, tmp_
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="RLIMIT_AS is enforced only on Linux")
-@pytest.mark.parametrize("address", ["XFD5000", "Z1048576"])
-def test_a_stray_workbook_cell_does_not_stop_the_class(tmp_path, address):
+def test_a_stray_workbook_cell_does_not_stop_the_class(tmp_path):
     returned = shutil.copytree(VERSION_1 / "returned", tmp_path / "returned")
-    book = openpyxl.load_workbook(returned / "slip.xlsx")
-    book.active[address] = "x"
-    book.save(returned / "Student-2_DBRD-RKJG.xlsx")
+    for address in ("XFD5000", "Z1048576"):
+        book = openpyxl.load_workbook(returned / "slip.xlsx")
+        book.active[address] = "x"
+        book.save(returned / f"{address}_DBRD-RKJG.xlsx")
     (returned / "slip.xlsx").unlink()
     program = (
         "import resource, runpy; resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31));"
@@ -308,8 +309,10 @@ def test_a_stray_workbook_cell_does_not_stop_the_class(tmp_path, address):
     marks = read_marks(tmp_path / "marks")
     assert [marks[index]["mark"] for index in (0, 2, 3)] == ["100"] * 3
     assert marks[1]["status"] == "marked"
+    assert marks[1]["notes"] == "Z1048576_DBRD-RKJG.xlsx is equivalent."
 
 
+@pytest.mark.filterwarnings("ignore:The CSV has an apostrophe")
 def test_typed_markup_and_formulas_stay_text(grade_files, tmp_path, pdflatex):
     grade_files({"=1+1.csv": replace_step(1, "B", "E", 5, r"<script> \bye %")})
     pages = "".join(path.read_text("utf-8") for path in tmp_path.glob("marks/**/*.html"))

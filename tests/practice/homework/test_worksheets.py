@@ -44,7 +44,8 @@ def special_homework(tmp_path_factory):
     directory = tmp_path_factory.mktemp("special")
     (directory / "class.txt").write_text("\n".join(["Name", *SPECIAL_NAMES]), "utf-8")
     options = {"objects": 10, "seed": 1, "skip_lines": []}
-    make_worksheets(directory / "class.txt", "ward", directory / "out", **options)
+    with pytest.warns(UserWarning, match="apostrophe"):
+        make_worksheets(directory / "class.txt", "ward", directory / "out", **options)
     return directory / "out"
 
 

@@ -1,5 +1,6 @@
 """The base class of the widgets: fallback outputs, error display and cleanup."""
 
+from base64 import b64encode
 from collections.abc import Callable
 from functools import wraps
 
@@ -10,6 +11,7 @@ from IPython.display import publish_display_data
 
 from hctrace.errors import InputError
 from hctrace.formatting.escaping import escape_html
+from hctrace.widgets.snapshot import render_png
 
 WIDGET_VIEW_MIME_TYPE = "application/vnd.jupyter.widget-view+json"
 ERROR_STYLE = "border-left:4px solid #D55E00;background:#D55E001F;padding:4px 8px;line-height:1.4"
@@ -99,7 +101,10 @@ class Panel(ipywidgets.VBox):
             return {"text/plain": repr(self)}
         content = f"{self.render_snapshot()}<p><i>{SNAPSHOT_NOTE}</i></p>"
         html = f'{SNAPSHOT_STYLE}<div class="hctrace-snapshot">{content}</div>'
-        return {"text/plain": repr(self), "text/html": html}
+        bundle = {"text/plain": repr(self), "text/html": html}
+        if png := render_png(content):  # for nbconvert's LaTeX export
+            bundle["image/png"] = b64encode(png).decode()
+        return bundle
 
     def _ipython_display_(self) -> None:
         if self.comm is not None:

@@ -24,7 +24,7 @@ WIDTH, HEIGHT = 800, 290
 FONT_SIZE = 12
 PLOT_BOUNDS = np.array([[35, 25], [370, 250]])  # of the scatter plot, in pixels
 TREE_LEFT, TREE_RIGHT, TREE_TOP, TREE_BOTTOM = 450, 790, 35, 215
-SVG_PREFIX = "data:image/svg+xml;base64,"
+SOURCE_PREFIX = 'class="still" src="data:image/svg+xml;base64,'  # marks what render_png can read
 PNG_SCALE = 2
 
 
@@ -56,8 +56,8 @@ class Drawing:
             f'stroke-linecap="round"><rect width="100%" height="100%" fill="white"/>'
             f"{paths}{self.texts}</svg>"
         )
-        source = SVG_PREFIX + b64encode(svg.encode()).decode()
-        return f'<img alt="{escape(alt)}" width="{WIDTH}" style="max-width:100%" src="{source}">'
+        source = f'{SOURCE_PREFIX}{b64encode(svg.encode()).decode()}"'
+        return f'<img alt="{escape(alt)}" width="{WIDTH}" style="max-width:100%" {source}>'
 
 
 def render_picture(
@@ -128,9 +128,8 @@ def _draw_points(drawing: Drawing, picture: Picture, owners: np.ndarray) -> None
 
 def render_png(html: str) -> bytes | None:
     """Return the drawings in `html` as one PNG, which LaTeX needs, or None if there are none."""
-    svgs = [
-        b64decode(data).decode() for data in re.findall(f'{re.escape(SVG_PREFIX)}([^"]+)', html)
-    ]
+    sources = re.findall(f'{re.escape(SOURCE_PREFIX)}([^"]+)', html)
+    svgs = [b64decode(source).decode() for source in sources]
     if not svgs:
         return None
     image = Image.new("RGB", (PNG_SCALE * WIDTH, PNG_SCALE * HEIGHT * len(svgs)), "white")

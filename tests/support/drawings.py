@@ -12,7 +12,7 @@ import numpy as np
 from bs4 import BeautifulSoup
 
 PIXEL_TOLERANCE = 1.1  # stills round coordinates to whole pixels
-READ_SCRIPT = """svg => [...svg.querySelectorAll("path, circle, text")]
+READ_SCRIPT = """(svg, group) => [...svg.querySelectorAll(`${group} :is(path, circle, text)`)]
     .filter(node => node.checkVisibility({opacityProperty: true, visibilityProperty: true}))
     .map(node => {
         const {a, b, c, d, e, f} = svg.getScreenCTM().inverse().multiply(node.getScreenCTM());
@@ -79,10 +79,10 @@ def parse_path(data):
     return [np.array(vertices) for vertices in subpaths]
 
 
-def read_shapes(svg):
-    """Return the visible shapes of the <svg> locator `svg`, with their computed colors."""
+def read_shapes(svg, group=""):
+    """Return the visible shapes of the <svg> locator `svg`, inside the selector `group`."""
     shapes = []
-    for element in svg.evaluate(READ_SCRIPT):
+    for element in svg.evaluate(READ_SCRIPT, group):
         matrix = np.array(element["matrix"])
         channels = re.findall(r"\d+", element["color"])[:3]
         color = "#" + "".join(f"{int(channel):02X}" for channel in channels)

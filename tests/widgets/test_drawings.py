@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 from scipy.cluster.hierarchy import linkage
-from scipy.spatial import ConvexHull
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.decomposition import PCA
 
@@ -40,6 +39,8 @@ SMALL = Points(
 LARGE = Points(
     np.random.default_rng(5).normal(size=(45, 4)) * (4, 3, 1, 1), [f"p{row}" for row in range(45)]
 )
+# The second has other coordinates, another row order and another tree.
+COMPARED = [(SMALL, "single"), (Points(SMALL.values[::-1] * (1, 1.5), SMALL.labels[::-1]), "ward")]
 
 
 class Tree(NamedTuple):
@@ -122,6 +123,12 @@ def assert_points(shapes, markers, xy, labels, scales):
     return {label: markers[index].color for label, index in rows}
 
 
+def measure_extents(pixels):
+    """Return how far `pixels` reach in each of 60 directions, which only their hull determines."""
+    angles = np.linspace(0, 2 * np.pi, 60, endpoint=False)
+    return (pixels @ [np.cos(angles), np.sin(angles)]).max(axis=0)
+
+
 def assert_scatter(svg, xy, tree, step):
     """Check the ticks, points, colors and hulls of a scatter plot. Return each label's color."""
     shapes = read_shapes(svg)
@@ -131,15 +138,15 @@ def assert_scatter(svg, xy, tree, step):
     assert_color_groups(colors, clusters)
 
     pixels = np.column_stack([scale.to_pixel(xy[:, axis]) for axis, scale in enumerate(scales)])
-    expected = set()
-    for cluster in (cluster for cluster in clusters if len(cluster) > 1):
-        rows = np.flatnonzero([label in cluster for label in tree.labels])
-        corners = rows[ConvexHull(xy[rows]).vertices] if len(rows) > 2 else rows
-        expected.add((frozenset(corners), colors[min(cluster)]))
     hulls = select_shapes(shapes, "hull")
-    assert {
-        (frozenset(cdist(h.vertices, pixels).argmin(axis=1)), h.color) for h in hulls
-    } == expected
+    outlined = [cluster for cluster in clusters if len(cluster) > 1]
+    assert len(hulls) == len(outlined)
+    for cluster in outlined:
+        members = pixels[[label in cluster for label in tree.labels]]
+        (hull,) = (
+            h for h in hulls if is_near(measure_extents(h.vertices), measure_extents(members))
+        )
+        assert hull.color == colors[min(cluster)]
     return colors
 
 
@@ -160,7 +167,9 @@ def assert_dendrogram(svg, tree, step, colors, *, leaf_order=None, is_whole=Fals
     scale = read_axis(shapes, 1)
     assert scale.slope < 0
     leaf_x = read_leaf_labels(shapes, tree.labels)
-    if leaf_order:
+    if leaf_order and leaf_x:
+        assert tuple(sorted(leaf_x, key=leaf_x.get)) == leaf_order
+    elif leaf_order:  # there is no room for labels
         dots = sorted(dot.vertices[0, 0] for dot in select_shapes(shapes, "leaf"))
         leaf_x = dict(zip(leaf_order, dots, strict=True))
     assert leaf_x.keys() == set(tree.labels)
@@ -173,6 +182,9 @@ def assert_dendrogram(svg, tree, step, colors, *, leaf_order=None, is_whole=Fals
     unsplit = tree.get_unsplit(step)
     drawn = clusters if is_whole else clusters[:step] + unsplit
     links = read_links(shapes, leaf_x, scale)
+    rank = {label: index for index, label in enumerate(sorted(leaf_x, key=leaf_x.get))}
+    for members in links:
+        assert np.ptp([rank[label] for label in members]) == len(members) - 1, "links cross"
     assert {members for members, link in links.items() if link.is_triangle} == set(
         [] if is_whole else unsplit
     )
@@ -231,14 +243,33 @@ def test_transitions_end_at_the_drawing_of_their_step(page, method):
         assert_pictures(root, SMALL.values, compute_tree(SMALL, method), step)
 
 
-def test_player_draws_a_large_trace_in_its_principal_components(page):
-    player = play(agglomerate(LARGE, "complete"))
+@pytest.mark.parametrize("method", ["complete", "diana"])
+def test_player_draws_a_large_trace_in_its_principal_components(page, method):
+    player = play(create_trace(LARGE, method))
     root = open_saved_page(page, player)
     xy = PCA(2).fit_transform(LARGE.values)
-    for step in (0, 20, 40, 44):
+    tree = compute_tree(LARGE, method)
+    for step in (0, 4, 20, 40, 44):
         go_to_step(root, step)
-        tree = compute_tree(LARGE, "complete")
         assert_pictures(root, xy, tree, step, leaf_order=player.leaf_order)
+
+
+def test_player_draws_its_leaf_order_and_its_highlight(page):
+    player = play(agglomerate(SMALL, "ward"))
+    player.step = len(SMALL) - 1
+    player.leaf_order = player.leaf_order[::-1]
+    root = open_saved_page(page, player)
+    tree = compute_tree(SMALL, "ward")
+    assert_pictures(root, SMALL.values, tree, player.step, leaf_order=player.leaf_order)
+
+    player.highlight = ("B", "E", "H")
+    root = open_saved_page(page, player)
+    assert sorted(root.locator("svg.scatter .lit .label").all_text_contents()) == ["B", "E", "H"]
+    shapes = read_shapes(root.locator("svg.tree"))
+    leaf_x = read_leaf_labels(shapes, SMALL.labels)
+    highlighted = read_shapes(root.locator("svg.tree"), ".lit")
+    links = read_links(highlighted, leaf_x, read_axis(shapes, 1))
+    assert links.keys() == {cluster for cluster in tree.heights if cluster <= {"B", "E", "H"}}
 
 
 def test_similarities_descend_from_the_leaves(page):
@@ -274,13 +305,11 @@ def test_cut_explorer_colors_the_clusters_below_its_line(page, method):
 
 
 def test_comparison_draws_each_trace_in_its_own_pictures(page):
-    reversed_points = Points(SMALL.values[::-1], SMALL.labels[::-1])
-    inputs = [(SMALL, "single"), (reversed_points, "complete")]
-    widget = compare(*(agglomerate(*arguments) for arguments in inputs))
+    widget = compare(*(agglomerate(*arguments) for arguments in COMPARED))
     root = open_saved_page(page, widget, height=800)
     for step in (0, widget.first_difference, 7):
         go_to_step(root, step)
-        for index, (points, method) in enumerate(inputs):
+        for index, (points, method) in enumerate(COMPARED):
             assert_pictures(root, points.values, compute_tree(points, method), step, index)
 
 
@@ -302,7 +331,7 @@ def test_playground_draws_the_tree_of_its_edited_points(lab):
 
 
 def assert_still(shapes, points, tree, step, *, is_whole=False):
-    """Check a still, whose scatter plot has no ticks and whose shapes have no classes."""
+    """Check a still, whose shapes have no classes."""
     dots = [s for s in select_shapes(shapes, "path") if not np.ptp(s.vertices, axis=0).any()]
     dot_pixels = np.array([dot.vertices[0] for dot in dots])
     right_edge = dot_pixels[:, 0].max() + 20
@@ -312,6 +341,12 @@ def assert_still(shapes, points, tree, step, *, is_whole=False):
         fit_scale(np.sort(points.values[:, 0]), np.sort(dot_pixels[:, 0])),
         fit_scale(np.sort(points.values[:, 1]), np.sort(dot_pixels[:, 1])[::-1]),
     ]
+    numbers = [s for s in select_shapes(scatter, "text") if re.fullmatch(r"-?[\d.]+", s.text)]
+    left_edge = dot_pixels[:, 0].min() - 10
+    axes = [int(number.vertices[0, 0] < left_edge) for number in numbers]
+    assert set(axes) == {0, 1}
+    for number, axis in zip(numbers, axes, strict=True):
+        assert is_near(scales[axis].to_pixel(float(number.text)), number.vertices[0, axis])
     colors = assert_points(scatter, dots, points.values, tree.labels, scales)
     assert_color_groups(colors, tree.get_clusters(step))
 
@@ -350,10 +385,10 @@ def test_still_of_the_cut_explorer(page):
 
 
 def test_stills_of_the_comparison(page):
-    methods = ("single", "complete")
-    widget = compare(*(agglomerate(SMALL, method) for method in methods))
-    for shapes, method in zip(read_stills(page, widget.render_snapshot()), methods, strict=True):
-        assert_still(shapes, SMALL, compute_tree(SMALL, method), widget.first_difference)
+    widget = compare(*(agglomerate(*arguments) for arguments in COMPARED))
+    stills = read_stills(page, widget.render_snapshot())
+    for shapes, (points, method) in zip(stills, COMPARED, strict=True):
+        assert_still(shapes, points, compute_tree(points, method), widget.first_difference)
 
 
 def test_still_of_the_playground(page):

@@ -153,10 +153,11 @@ def _read_overrides(path: FilePath, codes: Iterable[str]) -> dict[str, dict[str,
         if overrides.get(code) != {}:
             raise InputError(f'Line {line} of "{path}" has an unknown or repeated code, "{code}".')
         overrides[code] = {"comment": record["comment"]}
-        if match := re.fullmatch(r"(100|\d?\d)([.,]0+)? ?%?", text):
+        match = re.fullmatch(r"(100|\d?\d)([.,]0+)? ?%?", text)
+        if match and (cells.separator or text != "1"):  # A workbook stores 100% as 1.
             overrides[code] |= {"status": "overridden", "override": int(match[1])}
         elif text:
-            raise InputError(f'Line {line} of "{path}": "{text}" is not an integer from 0 to 100.')
+            raise InputError(f'Line {line} of "{path}": write "{text}" as a percentage, like 85.')
     return overrides
 
 

@@ -187,8 +187,8 @@ def test_overrides_settle_a_held_sheet_and_replace_any_mark(grade_files, tmp_pat
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"override": "101"}, 'Line 2 .* "101" is not an integer'),
-        ({"override": "0.85"}, '"0.85" is not an integer'),
+        ({"override": "101"}, 'Line 2 .* write "101" as a percentage'),
+        ({"override": "0.85"}, 'write "0.85" as a percentage'),
         ({"code": "BCDF-GHJK"}, "Line 2 .* unknown or repeated"),
         ({"code": "DBRD-RKJG"}, "Line 3 .* unknown or repeated"),
     ],
@@ -199,6 +199,18 @@ def test_an_invalid_override_is_rejected(grade_files, tmp_path, change, message)
     with pytest.raises(InputError, match=message):
         grade(VERSION_1, tmp_path / "returned", tmp_path / "second", overrides=path)
     assert not (tmp_path / "second").exists()
+
+
+def test_100_percent_in_a_workbook_is_not_read_as_1_percent(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("code", "override"), ("DBRD-RKJG", 85), ("GNRZ-VBSN", 1)]:
+        book.active.append(row)
+    book.active["B3"].number_format = "0%"
+    book.save(tmp_path / "marks.xlsx")
+    with pytest.raises(InputError, match='Line 3 .* write "1" as a percentage'):
+        grade(
+            VERSION_1, VERSION_1 / "returned", tmp_path / "out", overrides=tmp_path / "marks.xlsx"
+        )
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,7 +28,7 @@ LATEX_OPERATORS = frozendict(
 type Operand = Expression | float | str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Expression:
     """One expression in three notations. Operators and `np.minimum` build larger ones."""
 
@@ -96,8 +97,11 @@ class Expression:
 
 def to_expression(value: Operand, digits: int = 4) -> Expression:
     """Convert words, or a number with at least `digits` significant digits, to an expression."""
-    if isinstance(value, Expression):
-        return value
+    return value if isinstance(value, Expression) else _convert_operand(value, digits)
+
+
+@lru_cache(maxsize=4096)
+def _convert_operand(value: float | str, digits: int) -> Expression:
     if isinstance(value, str):
         return Expression(value, escape_html(value), rf"\text{{{escape_latex(value)}}}")
     text = format_number(float(value), digits)

@@ -1,6 +1,7 @@
 """The worked arithmetic of a merge: each new entry, with its numbers substituted."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -33,6 +34,7 @@ WARD_SCALE_PHRASES = frozendict(
 )
 
 
+@cache
 def build_update_formula(
     linkage: Linkage, squares: bool = True, letters: str = "XYZ"
 ) -> Expression:

@@ -4,6 +4,7 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -45,7 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 0
     try:
-        exit_code = int(args.run(args))
+        with warnings.catch_warnings():
+            warnings.showwarning = _report_warning
+            exit_code = int(args.run(args))
         sys.stdout.flush()
     except InputError as error:
         flags = ", or ".join(map(format_flags, error.suggestions))
@@ -58,6 +61,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     return exit_code
+
+
+def _report_warning(message: Warning | str, *_: object, **__: object) -> None:
+    """Print a warning on one line, without the source code that raised it."""
+    _report_error(str(message))
 
 
 def _report_error(message: str) -> int:

@@ -166,6 +166,8 @@ def _format_output(trace: Trace, cut: Cut | None, args: argparse.Namespace) -> s
         if args.format == "csv":
             return exports.format_steps_csv(trace)
         return trace.to_json() if args.format == "json" else trace.to_newick()
+    if args.format == "html" and args.show in FORMS and args.step is None:
+        documents.validate_html_solution_size(trace.tree.n)
     blocks = _build_step_blocks(trace, args.show, args.step)
     if cut:
         blocks += [Heading("The cut"), *build_cut_blocks(cut, whole=True)]
@@ -176,7 +178,8 @@ def _format_output(trace: Trace, cut: Cut | None, args: argparse.Namespace) -> s
 
 def _build_step_blocks(trace: Trace, show: str | None, step_number: int | None) -> list[Block]:
     """Return one worked step, the worked solution or, for a large trace, a list of the steps."""
-    size, form = trace.tree.n, FORMS.get(show or "working")
+    size = trace.tree.n
+    form = FORMS.get(show or "working")
     if step_number is not None:
         step = trace.step(validate_integer(step_number, 1, size - 1, "--step"))
         worked_step = documents.build_worked_step(step, form or "none")

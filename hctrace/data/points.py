@@ -109,7 +109,8 @@ class Points(Displayable):
         summary_rows: str = "refuse",
     ) -> None:
         if is_frame(values) and (labels is None or not hasattr(values, "to_frame")):
-            points = open_frame(values, labels, columns, missing, summary_rows).select_points()
+            choices = {"missing": missing, "summary_rows": summary_rows}
+            points = open_frame(values, labels=labels, columns=columns, **choices).select_points()
         else:
             points = Points.from_fields(*_convert_array(values, labels, columns), missing=missing)
         vars(self).update(vars(points))
@@ -266,11 +267,11 @@ class Points(Displayable):
         if policy == "drop":
             return self._drop_rows(indices, "with empty cells")
         names = format_names([self.labels[index] for index in indices])
-        fill_values = (np.nanmean if policy == "mean" else np.nanmedian)(self.values, axis=0)
+        compute_center: Any = np.nanmean if policy == "mean" else np.nanmedian
         return self._copy_with(
             f"Filled empty cells with the column's {policy} in "
             f"{format_count(len(indices), 'row')}: {names}.",
-            values=np.where(is_missing, fill_values, self.values),
+            values=np.where(is_missing, compute_center(self.values, axis=0), self.values),
         )
 
 

@@ -131,7 +131,7 @@ def symmetrize(
 
     def reject_entries(is_invalid: np.ndarray, problem: str, *suggestions: dict[str, str]) -> None:
         if is_invalid.any():
-            i, j = np.argwhere(is_invalid)[0]
+            i, j = np.argwhere(is_invalid)[0].tolist()
             raise InputError(
                 f'The {"similarity" if is_similarity else "distance"} between "{labels[top + i]}" '
                 f'and "{labels[left + j]}" is {problem.format(tile[i, j], mirror[i, j])}',

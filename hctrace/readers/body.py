@@ -68,7 +68,7 @@ def read_body(cells: Cells, header: bool | None, decimal: str | None) -> Body:
     value_words: dict[int, Iterable[str]] = {j: () for j, c in enumerate(columns) if any(c)}
     for j in text_indices:
         if sum(map(is_number, columns[j])) < max(1, sum(map(is_text, columns[j]))):
-            value_words[j] = find_boolean_words(Counter(map(str.lower, columns[j])))
+            value_words[j] = find_boolean_words(Counter(columns[j]))
             if not value_words[j]:
                 del value_words[j]
     header_index, first = _find_header(head, value_words, len(columns))

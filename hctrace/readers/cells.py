@@ -92,7 +92,8 @@ def read_sheets(
     content = read_content(source)
     requested = [] if skip_lines is None else np.ravel(skip_lines).tolist()
     skipped = {validate_integer(number, 1, MAX_ROW_COUNT, "A line to skip") for number in requested}
-    notes = (f"Skipped, as asked, line {', '.join(map(str, sorted(skipped)))}.",) if skipped else ()
+    note = f"Skipped, as asked, line {', '.join(map(str, sorted(skipped)))}."
+    notes: tuple[str, ...] = (note,) if skipped else ()
     if content.startswith(SIGNATURES):
         workbook, workbook_notes = read_workbook(content, None if sheet is None else str(sheet))
         return {
@@ -167,15 +168,9 @@ def trim_row(row: Row) -> Row:
 
 def _decode_lines(content: bytes, encoding: str | None) -> tuple[list[str], str]:
     """Return the lines of a text file, and the name of its encoding."""
-    name = (
-        encoding
-        or chardet.detect(
-            content,
-            encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC,
-            exclude_encodings=EXCLUDED_ENCODINGS.split(),
-            max_bytes=len(content) + 1,
-        )["encoding"]
-    )
+    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+    options: Any = {"encoding_era": eras, "exclude_encodings": EXCLUDED_ENCODINGS.split()}
+    name = encoding or chardet.detect(content, max_bytes=MAX_BYTES, **options)["encoding"]
     if name is None:
         raise InputError("The file is neither text nor a workbook. Save it as CSV or .xlsx.")
     try:
@@ -269,7 +264,8 @@ def _normalize_spaces(lines: list[str]) -> list[str]:
     """Put one space between cells, unwrap the rows of a PHYLIP file, and quote `Red elm`."""
     rows = [(R_INDEX.sub(r"\1", line) if "[" in line else line).split() for line in lines]
     filled = list(filter(None, rows))
-    if len(filled) > 2 and " ".join(filled[0]).isdecimal() and is_text(filled[1][0]):
+    declares_count = len(filled) > 2 and " ".join(filled[0]).isdecimal() and is_text(filled[1][0])
+    if declares_count and filled[0] == [str(sum(is_text(row[0]) for row in filled))]:
         previous = filled[1]
         for row in filled[2:]:
             if is_text(row[0]):

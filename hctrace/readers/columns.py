@@ -18,14 +18,15 @@ from hctrace.readers.body import Body
 
 ID_HEADING = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*)|.*[a-z]I[Dd]")
 INDEX_HEADING = re.compile(r"(?i)|#|rownames|unnamed: 0(\.\d)?")
+COUNTER_HEADING = re.compile(r"(?i)index|row|(s[lr]?[\W_]*)?n[or]\.?|n°|№")
 CLUSTER_HEADING = re.compile(  # SPSS saves clusters as CLU3_1 or QCL_1.
     r"(?i)(.*[\W_])?(cl[uú]ster|klaster|кластер|k.?means|clu\d+_|qcl_)[\W_]*(\d+\)?|labels?|number)?"
 )
-# A number with a prefix or suffix, or a spreadsheet's error value. Letters before an integer make
-# a name, such as S1, except for one non-ASCII letter, which may be a misdecoded currency sign.
+# A number with a prefix or suffix, or a spreadsheet's error value. A word before an integer makes
+# a name, such as S1 or Site 1, but one non-ASCII letter may be a misdecoded currency sign.
 AFFIXED_NUMBER = re.compile(
-    r"""(?xi) (?: [^\w\s]{0,2} | [^\x00-\x7f] ) \s* \d+ (?:[.,]\d+)* \s* [^\d\s]* (?:(?<=m)[23])?
-    | [^\d\s]{1,3} \s* \d+ [.,] \d+ | \#[A-Z/0]+[!?] | Err:\d+"""
+    r"(\W{0,3}|[^\x00-\x7f]|[A-Z]{1,3} |\w+\. |\D+(?=\d+[.,]\d))"
+    r"\d+([., ]\d+)*(\D{0,12}|\D*m[23]|\s*±.*)|#[A-Z/0]+[!?]|Err:\d+"
 )
 DIAGONAL_MARKS = frozenset("xX×*")
 EXPORT_ADVICE = " If a program printed this table, export it as a CSV file instead."
@@ -124,7 +125,7 @@ class Column:
 
     @cached_property
     def _cell_counts(self) -> dict[str, int]:
-        counts = Counter(map(str.lower, self.texts) if self.has_text_cells else ())
+        counts = Counter(self.texts if self.has_text_cells else ())
         return dict(counts.most_common(MAX_DISTINCT_CELLS))
 
     def parse_cells(self, decimal_marks: str) -> tuple[np.ndarray, list[int]]:
@@ -150,8 +151,11 @@ class Column:
 
 
 def name_columns(columns: Iterable[Column]) -> dict[str, Column]:
-    """Return the columns under unique names."""
+    """Return the columns under unique names. A first column such as `No.` numbers the rows."""
     columns = list(columns)
+    is_vote = any(column.heading.lower() == "yes" for column in columns)  # Then No is no number.
+    if columns[1:] and COUNTER_HEADING.fullmatch(columns[0].heading) and not is_vote:
+        columns[0].role = Role.ROW_NUMBERS if columns[0].is_counter else columns[0].role
     headings = (column.heading or f"column {j}" for j, column in enumerate(columns, 1))
     return dict(zip(deduplicate_names(headings), columns, strict=True))
 

@@ -13,11 +13,10 @@ from hctrace.data.points import Labels, Points, SourceRows
 from hctrace.errors import InputError
 from hctrace.formatting.names import format_names
 from hctrace.readers.body import Body
-from hctrace.readers.columns import Column, Role, parse_columns
+from hctrace.readers.columns import COUNTER_HEADING, Column, Role, parse_columns
 from hctrace.readers.summary_rows import find_summary_rows
 from hctrace.validation import validate_choice
 
-COUNTER_HEADING = re.compile(r"(?i)index|row|(s[lr]?[\W_]*)?n[or]\.?|n°|№")
 CLASS_HEADING = re.compile(
     r"(?i)([ck]lass?(es?|a)?|label|target|gr(ou|u|oe)pp?[aeo]?|species|[ck]ategor(y|i[ae]|ía)"
     r"|cultivar|класс|группа)s?"
@@ -118,15 +117,12 @@ def _choose_features(
         message = f"None of the columns {format_names(list(table))} is numeric."
         raise InputError(f"{message} Check the separator, and that the cells are plain numbers.")
     first = table[names[0]]
-    if features[0] == names[0] and features[1:] and not is_unlabeled and first.is_counter:
-        is_coordinate = names[0] == "x" or names[:2] == ["X", "Y"]
-        if COUNTER_HEADING.fullmatch(names[0]) and "yes" not in map(str.lower, names):
-            first.role = Role.ROW_NUMBERS
-            del features[0]
-        elif first.is_increasing and len(first.cells) > 3 and not is_coordinate:
-            as_labels = {"columns": features[1:]} if label_column else {"labels": names[0]}
-            message = f'Column "{names[0]}" counts up, so it may number the rows, not measure them.'
-            raise InputError(message, [as_labels, {"columns": features}])
+    is_coordinate = names[0] == "x" or names[:2] == ["X", "Y"]
+    may_label = features[0] == names[0] and features[1:] and not (is_unlabeled or is_coordinate)
+    if may_label and len(first.cells) > 3 and first.is_counter and first.is_increasing:
+        as_labels = {"columns": features[1:]} if label_column else {"labels": names[0]}
+        message = f'Column "{names[0]}" counts up, so it may number the rows, not measure them.'
+        raise InputError(message, [as_labels, {"columns": features}])
     # A second table follows an empty column, and has a text column of its own.
     from_first_feature = dropwhile(lambda name: name != features[0], table)
     side = list(dropwhile(lambda name: table[name].heading or name in names, from_first_feature))

@@ -53,7 +53,7 @@ def _reject_table(values: np.ndarray, *names: Sequence[str]) -> None:
         )
 
 
-def open_frame(frame: Any, *choices: Any) -> Dataset:
+def open_frame(frame: Any, **choices: Any) -> Dataset:
     """Return the columns of a pandas or polars frame or series, with the arguments of `Points`."""
     if not hasattr(frame, "iloc"):  # polars, whose to_pandas() would need pyarrow.
         frame = frame.to_frame() if hasattr(frame, "to_frame") else frame.lazy().collect()
@@ -71,7 +71,7 @@ def open_frame(frame: Any, *choices: Any) -> Dataset:
     is_default = not is_named and index.equals(pd.RangeIndex(len(index)))
     labels = () if is_default else list(map(str, index))
     rows = SourceRows(frame.copy(), np.arange(len(frame)))
-    return Dataset(table, rows, *choices, index_labels=labels, has_named_index=is_named)
+    return Dataset(table, rows, index_labels=labels, has_named_index=is_named, **choices)
 
 
 def _convert_series(series: pd.Series) -> np.ndarray:

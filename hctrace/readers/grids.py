@@ -118,10 +118,8 @@ def is_triangle(rows: Sequence[np.ndarray]) -> bool:
 
 def has_table_shape(values: np.ndarray) -> bool:
     """Return whether `values` is a triangle, or a square that is filled off its diagonal."""
-    size = len(values)
-    is_square = (
-        values.shape == (size, size) and (~np.isnan(values) | np.eye(size, dtype=bool)).all()
-    )
+    is_filled = ~np.isnan(values) | np.eye(*values.shape, dtype=bool)
+    is_square = values.shape[0] == values.shape[1] and bool(is_filled.all())
     return values.size > 0 and (is_square or is_triangle(trim_entries(values)))
 
 

@@ -106,14 +106,14 @@ def parse_numbers(cells: Sequence[str], decimal_marks: str) -> tuple[np.ndarray,
 
 
 def find_boolean_words(counts: Mapping[str, int]) -> dict[str, float]:
-    """Return the value of each word of a pair such as yes/no, given a column's lower-case cells."""
+    """Return the value of each word of a pair such as yes/no, given the counts of some cells."""
+    present = set(map(str.lower, counts))
     for true_word, false_word in (pair.split("/") for pair in BOOLEAN_PAIRS.split()):
         words = {true_word: 1.0, false_word: 0.0}
         # One of the words is not enough: "F" may be a sex, and "NO" a country.
-        if words.keys() <= counts.keys() or (true_word == "true" and words.keys() & counts.keys()):
-            word_count = sum(counts.get(word, 0) for word in words)
-            other_count = sum(counts[cell] for cell in counts.keys() - words if not is_empty(cell))
+        if words.keys() <= present or (true_word == "true" and words.keys() & present):
+            others = sum(n for c, n in counts.items() if c.lower() not in words and not is_empty(c))
             # A few other cells are typing errors, unless the words are single letters.
-            if not other_count or (len(true_word) > 1 and 3 * other_count < word_count):
+            if not others or (len(true_word) > 1 and 4 * others < sum(counts.values())):
                 return words
     return {}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 from statistics import mode
 
 import numpy as np
@@ -13,6 +14,7 @@ from hctrace.readers.cells import trim_row
 from hctrace.readers.columns import Column, Role, name_columns
 from hctrace.readers.numerals import is_text, parse_numbers
 
+LABEL_HEADING = re.compile("(?i)id|name|label|sample|gene|country|city|state")
 YEAR = re.compile(r"(18|19|20)\d\d")
 
 
@@ -22,14 +24,18 @@ def find_point_columns(body: Body, header: bool | None) -> tuple[dict[str, Colum
     last_rows = [cells.get_row(index) for index in body.indices[:-6:-1]]
     width = min(len(body.columns), mode(map(len, last_rows)))
     headings = body.header[: max(len(trim_row(body.header)), len(body.columns))]
-    if len(headings) == width - 1 > 0:
+    above = body.indices[0] - 1
+    if not headings and header is not False and above >= 0 and cells.lines[above][:2] == "# ":
+        comment = [cell.removeprefix("# ") for cell in cells.get_row(above) if cell != "#"]
+        if len(comment) == width and all(map(is_text, comment)):  # As numpy.savetxt writes one.
+            body = replace(body, header_index=above)
+            headings = comment
+    # A short row of words is a title if the row below it starts as a header does.
+    is_title = len(headings) < width and LABEL_HEADING.fullmatch(cells.get_row(body.indices[0])[0])
+    if len(headings) == width - 1 > 0 and not is_title:
         text = "\n".join(",".join(row[1:] if width > 2 else row) for row in last_rows)
-        if (
-            header is None
-            and cells.separator == ","
-            and "." not in text
-            and re.search(r"\d,\d", text)
-        ):
+        may_be_split = cells.separator == "," and "." not in text and re.search(r"\d,\d", text)
+        if header is None and may_be_split:
             raise InputError(
                 f"The header has {width - 1} cells and the rows have {width}. Put quotation marks "
                 "around a decimal comma. Confirm the header only if it omits the row names.",
@@ -39,7 +45,7 @@ def find_point_columns(body: Body, header: bool | None) -> tuple[dict[str, Colum
         if names.is_distinct and (width > 2 or not names.has_numbers):  # R omits their heading.
             headings = ["", *headings]
     is_sentence = cells.separator == " " and len(headings) not in (width, width - 1)
-    if is_sentence or len(headings) == 1 < width:
+    if is_title or is_sentence or len(headings) == 1 < width:
         body = replace(body, header_index=None)  # The row is a title.
         headings = []
     first_is_too_long = cells.widths[body.indices[0]] > width and not header
@@ -53,25 +59,24 @@ def find_point_columns(body: Body, header: bool | None) -> tuple[dict[str, Colum
     return table, replace(body, header=headings)
 
 
+@np.errstate(invalid="ignore")
 def _is_header(body: Body) -> bool:
     """Return whether the first row, which holds numbers, is a header. Raise if it may be one."""
     row = [cell.strip() for cell in body.cells.get_row(body.indices[0])[: len(body.columns)]]
     below = [Column("below", column[1:]) for column in body.columns]
     if not row[0] and all(row[1:]) and below[0].is_distinct and len(body.indices) > 1:
         return True
-    values = [
-        cell
-        for cell, c in zip(row, below, strict=False)
-        if c.role == Role.NUMERIC and c.has_numbers
-    ]
+    is_numeric = (column.role == Role.NUMERIC and column.has_numbers for column in below)
+    values = list(compress(row, is_numeric))
     numbers = parse_numbers(values, ".,")[0]
     steps = np.diff(numbers)
-    has_years = len(values) > 1 and all(map(YEAR.fullmatch, values))
+    has_years = bool(values) and all(map(YEAR.fullmatch, values))
     if has_years and len(values) > 2 and len(set(steps)) == 1 and steps.any():
         return True
     is_monotonic = steps.any() and ((steps >= 0).all() or (len(values) > 2 and (steps <= 0).all()))
-    is_coordinate_pair = len(row) == 2 and (numbers % 1).any()
-    if any(map(is_text, values)) or has_years or (is_monotonic and not is_coordinate_pair):
+    is_coordinate_pair = len(row) == 2 and (numbers > np.floor(numbers)).any()
+    has_words = LABEL_HEADING.fullmatch(row[0]) or any(map(is_text, values))
+    if has_words or has_years or (is_monotonic and not is_coordinate_pair):
         line = f"Line {body.cells.line_numbers[body.indices[0]]} ({format_names(row, 4)})"
         raise InputError(f"{line} could be a header or data.", HEADER_SUGGESTIONS)
     return False

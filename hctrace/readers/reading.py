@@ -203,11 +203,6 @@ READERS: Mapping[str, Callable[..., Points | ProximityTable]] = {
 }
 
 
-def list_columns(source: Source, **options: Any) -> dict[str, bool]:
-    """Return whether each column could be a feature, given the `options` of `read_points`."""
-    return open_points(source, **options | {"columns": ()}).list_columns()
-
-
 def _open_body(source: Source, options: Mapping[str, Any]) -> Body:
     """Read and parse `source` under the options that every reader takes."""
     cells = read_cells(source, *map(options.get, ("separator", "encoding", "sheet", "skip_lines")))

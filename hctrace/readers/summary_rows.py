@@ -58,13 +58,15 @@ def _match_statistic(row: np.ndarray, rows: np.ndarray, allows_mean: bool) -> st
     """Return the statistic of `rows` that `row` equals at its own decimals, at least one."""
     is_filled = np.isfinite(row) & (np.isfinite(rows).sum(axis=0) > 1)
     row, rows = row[is_filled], rows[:, is_filled]
-    # Among few or binary rows, a match is common. So is one rounded number near the mean.
-    if len(rows) < 3 or (np.count_nonzero(rows, axis=0) < 2).all() or (rows == row).all(1).any():
+    # A match is common in one short column, among zeros, and for a binary or repeated row.
+    nonzero_count = np.count_nonzero(rows, axis=0).max(initial=0)
+    has_evidence = len(rows) >= (3 if len(row) > 1 else 10) and nonzero_count > 1
+    if not has_evidence or np.isin(row, (0, 1)).all() or (rows == row).all(axis=1).any():
         return None
     decimals = next((count for count in range(1, 9) if (row.round(count) == row).all()), 9)
     statistics = {"sum": np.nansum(rows, axis=0)}
     if allows_mean and (len(row) > 1 or decimals > 2):
-        statistics["mean"] = statistics["sum"] / np.isfinite(rows).sum(axis=0)
+        statistics["mean"] = np.nanmean(rows, axis=0)
         statistics["standard deviation"] = np.nanstd(rows, axis=0, ddof=1)
     tolerance = 0.501 * 0.1**decimals + 1e-12 * abs(row)
     return next(

@@ -1,4 +1,4 @@
-"""Reads the body of a file as a grid or a list of pairs, and recognizes one among files of points."""
+"""Reads the body of a file as a grid or a list of pairs, and recognizes either."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -149,7 +149,7 @@ def _arrange_pairs(
     positions = tuple([index_of[pair[side]] for pair in pairs] for side in (0, 1))
     square = np.full((len(labels), len(labels)), np.nan)
     square[positions] = values
-    if (is_conflict := abs(square[positions] - values) > 0).any():
+    if (is_conflict := (square[positions] != values) & ~np.isnan(values)).any():
         pair = format_names(pairs[is_conflict.argmax()])
         raise InputError(f"The pair {pair} is listed with two different values.")
     return np.where(np.isnan(square), square.T, square), labels

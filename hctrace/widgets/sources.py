@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -70,9 +69,7 @@ class DataSource:
         """Return the chosen columns of `content`, the result of `open_content`."""
         columns = self.options.get("columns")
         if isinstance(content, Dataset):
-            # select_points can change a column's role, which must not affect the next selection.
-            table = {name: copy(column) for name, column in content.table.items()}
-            return replace(content, table=table, columns=columns).select_points()
+            return replace(content, columns=columns).select_points()
         return content.select(columns) if columns and isinstance(content, Points) else content
 
     def format_code(self) -> str:

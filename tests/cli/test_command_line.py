@@ -213,6 +213,19 @@ def test_an_error_is_one_line_without_python_arguments(run_trace, line, message)
     assert not re.search(r"\w=|\(\.\.\.\)", err)
 
 
+def test_whole_solution_is_refused_as_html_when_it_is_too_large(run_trace):
+    status, _, errors = run_trace(
+        f"{write_random_points(151)} --linkage ward --show working -o a.html"
+    )
+    assert (status, "up to 150" in errors, Path("a.html").exists()) == (1, True, False)
+
+
+def test_a_warning_is_one_plain_line(run_trace):
+    Path("data.csv").write_text("n,x\n=1+1,0\nb,2")
+    status, _, errors = run_trace("data.csv --linkage single -k 2 --save-labels out.csv")
+    assert (status, errors.count("\n"), "Warning" in errors) == (0, 2, False)
+
+
 def test_slow_work_shows_progress_apart_from_the_output(run_trace, monkeypatch):
     monkeypatch.setattr("hctrace.progress.DELAY_SECONDS", -1)
     monkeypatch.setattr("hctrace.progress.tqdm", partial(tqdm.tqdm, disable=False))

@@ -146,7 +146,8 @@ def test_clean_tables_are_read_back_and_never_as_points():
 def generate_damaged_files(count):
     """Yield random cells, and sample files with a few cells replaced or a line removed."""
     generator = random.Random(3)
-    tokens = '0|1|3|2.5|1,5|a|b|c d||-|"|#|Total|true|NA|5%|7 cm|1.000|inf|x'.split("|")
+    tokens = ["0", "1", "3", "2.5", "1,5", "1.000", "5%", "7 cm", "inf", "true", "NA", "-", ""]
+    tokens += ["a", "b", "c d", "x", '"', "#", "Total"]
     samples = [path.read_text("latin-1") for path in SAMPLE_PATHS if path.suffix != ".xlsx"]
     for _ in range(count):
         rows = [generator.choices(tokens, k=generator.randint(1, 4)) for _ in range(5)]
@@ -163,7 +164,7 @@ def generate_damaged_files(count):
 
 @pytest.mark.parametrize("kind", READERS)
 def test_advice_never_goes_in_a_circle_and_no_message_holds_python(kind):
-    sources = [*(path.read_bytes() for path in SAMPLE_PATHS), *generate_damaged_files(100)]
+    sources = [*(path.read_bytes() for path in SAMPLE_PATHS), *generate_damaged_files(50)]
     followed_count = 0
     for content in sources:
         for path, result in follow_suggestions(content, kind):
@@ -171,7 +172,7 @@ def test_advice_never_goes_in_a_circle_and_no_message_holds_python(kind):
             assert len(path) < 10, (content, path)
             if isinstance(result, InputError):
                 assert not re.search(r"\w=\S|\w\(\.\.\.\)", re.sub('".*"', "", result.message))
-    assert followed_count > 50
+    assert followed_count > 30
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,10 @@ AMBIGUOUS_FILES = [
     ("x,y\n0,0\n0,10\n10,0\n10,10\n5,5", "mean", {"skip_lines": [6]}, SQUARE_CORNERS),
     ("n,p,h\na,~4,1\nb,~6,2", 'holds "~4"', {"columns": ["h"]}, [[1], [2]]),
     ("n,p,h\na,Rp4.5,1\nb,Bs6.5,2", 'holds "Bs6.5"', {"columns": ["h"]}, [[1], [2]]),
+    ("n,p,h\na,SEK 40,1\nb,SEK 65,2", 'holds "SEK 40"', {"columns": ["h"]}, [[1], [2]]),
+    ("n,p,h\na,1 200 sq ft,1\nb,4 ± 1,2", 'holds "1 200', {"columns": ["h"]}, [[1], [2]]),
+    ("land,2019\na,1.5\nb,4", "header", {"header": True}, [[1.5], [4]]),
+    ("Unit,kg\ngene,3,1\na,1,5\nb,4,2", "header or", {"header": True}, [[1, 5], [4, 2]]),
     ("n,p,h\na,40m2,1\nb,65m2,2", 'holds "40m2"', {"columns": ["h"]}, [[1], [2]]),
     ("n,p,h\na,3 yrs,1\nb,12yrs,2", 'holds "3 yrs"', {"columns": ["h"]}, [[1], [2]]),
     ("w\th\n1.250\t1\n2.500\t2", "thousands", {"decimal": ","}, [[1250, 1], [2500, 2]]),
@@ -99,7 +103,7 @@ AMBIGUOUS_FILES = [
     ("w,h\n1,1\n2.5,3\n5.5,7\n11.5,15\n20.5,26", "sum", {"skip_lines": [6]}, VALUES),
     (CLEAN.replace("a,", "unit,[mm],(kg)\na,"), r"\[mm\]", {"skip_lines": [2]}, VALUES),
     (CLEAN.replace("c,", "name,w,h\nc,"), 'holds "w"', {"skip_lines": [4]}, VALUES),
-    ("Year,2026\nname,w\na,1\nb,4\nc,9", 'holds "w"', {"skip_lines": [1]}, [[1], [4], [9]]),
+    ("Rows,3\nname,w\na,1\nb,4\nc,9", 'holds "w"', {"skip_lines": [1]}, [[1], [4], [9]]),
     ("Smith, J,4,2\n" + CLEAN[9:], "Line 1 has 4 cells", {"skip_lines": [1]}, VALUES),
     (CLEAN + "e,1,2,3", "Line 6 has 4 cells", {"skip_lines": [6]}, VALUES),
     ("1\t\t1\n2.5\t3\n5.5\t\t7\n11.5\t\t15", "tabs", {"separator": " "}, VALUES),
@@ -262,6 +266,8 @@ def test_boolean_columns_are_ones_and_zeros(pair, header):
     "content",
     [
         "x\n1\n2\n3",
+        "x\n0\n9\n1\n10",
+        "x,y\n0,0\n0,10\n10,0\n10,10",
         "name,x,y\nA,1,2\nB,2,4\nC,3,6\nD,9,1",
         "x,y\n0,0\n0,10\n5,5\n10,0\n10,10",
         "state,x,y\nRI,4,8\nSD,3,1\nTX,9,9\nUT,5,2",
@@ -343,6 +349,23 @@ def test_currency_sign_in_a_legacy_encoding_is_never_left_out():
         read_points(content, **result.suggestions[0]) if isinstance(result, InputError) else result
     )
     assert points.values.tolist() == [[2.4, 3], [0.85, 1], [6.15, 2]]
+
+
+def test_currency_code_is_read_and_a_numbered_group_is_a_name():
+    points = read_points(b"n,cost,group\na,EUR 15,Site 1\nb,EUR 2,Site 1")
+    assert (points.values.tolist(), list(points.left_out)) == ([[15], [2]], ["group"])
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_comment_that_numpy_writes_is_a_header(separator):
+    np.savetxt(file := io.StringIO(), VALUES, delimiter=separator, header=f"w{separator}h")
+    points = read_points(file.getvalue().encode())
+    assert (points.columns, points.values.tolist()) == (("w", "h"), VALUES)
+
+
+def test_row_numbers_label_the_rows_whichever_columns_are_chosen():
+    for columns in (None, ["a"]):
+        assert read_points(b"index,a,b\n5,1,1\n6,2,3", columns=columns).labels == ("5", "6")
 
 
 def test_label_column_keeps_its_text():

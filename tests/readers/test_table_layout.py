@@ -3,8 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from hctrace.readers.kinds import DataKindError
 from hctrace.errors import InputError
+from hctrace.readers.kinds import DataKindError
 from hctrace.readers.reading import read_distances, read_points, read_similarities
 
 SQUARE = [[0, 2, 6, 10], [2, 0, 5, 9], [6, 5, 0, 4], [10, 9, 4, 0]]

@@ -43,8 +43,8 @@ def agglomerate(
         "min" is single linkage for similarities too. The last three need Euclidean distances.
 
         A linkage of your own is a `function(distances, a, b)` of the original square matrix and
-        two arrays of member indices, which returns the distance between those clusters. It is
-        traced for up to 500 objects, without `choices`.
+        two arrays of member indices, which returns the distance between those clusters,
+        whichever comes first. It is traced for up to 500 objects, without `choices`.
     metric : str or callable, optional
         For points: "euclidean" (the default), "manhattan", "cosine", "correlation", "jaccard",
         "hamming", another of SciPy's names, or a function of two rows.
@@ -76,7 +76,7 @@ def agglomerate(
     >>> agglomerate([0, 1, 2], "complete", choices={1: ("2", "3")}).cut(k=2).clusters
     (('1',), ('2', '3'))
     >>> def midrange(distances, a, b):
-    ...     pairs = distances[a][:, b]
+    ...     pairs = distances[np.ix_(a, b)]  # not distances[a, b], which omits most pairs
     ...     return (pairs.min() + pairs.max()) / 2
     >>> agglomerate([0, 1, 4, 12], midrange).heights
     array([ 1. ,  3.5, 10. ])
@@ -99,7 +99,7 @@ def agglomerate(
         raise InputError("`choices` and tied_trees need a built-in linkage, got a function.")
     else:
         _reject_similarities(data, "A linkage function")
-        result = merge_by_function(data, rule, metric)
+        result = merge_by_function(data, rule, metric, height_scale)
     tree, store, tie_candidates = result
     return MergeTrace(data, rule.name, metric, tree, rule, height_scale, store, tie_candidates)
 

@@ -21,12 +21,14 @@ import numpy as np
 
 from hctrace.data.tolerance import get_tie_threshold
 
+# The type of a linkage: a function that takes three arrays and returns a number.
 type LinkageFunction = Callable[[np.ndarray, np.ndarray, np.ndarray], float]
 
 
 def single_linkage(distances: np.ndarray, a: np.ndarray, b: np.ndarray) -> float:
     """Return the smallest distance between a member of `a` and a member of `b`."""
-    return distances[np.ix_(a, b)].min()  # np.ix_ selects the rows `a` and the columns `b`
+    # np.ix_ selects every pair. distances[a, b] would pair only a[0] with b[0], a[1] with b[1]...
+    return distances[np.ix_(a, b)].min()
 
 
 def complete_linkage(distances: np.ndarray, a: np.ndarray, b: np.ndarray) -> float:
@@ -40,7 +42,7 @@ def average_linkage(distances: np.ndarray, a: np.ndarray, b: np.ndarray) -> floa
 
 
 class PrimitiveStep(NamedTuple):
-    """One merge: `clusters[i]` joins `clusters[j]` at the height `table[i, j]`."""
+    """One merge: `clusters[i]` joins `clusters[j]` at distance `table[i, j]`, the merge's height."""
 
     clusters: list[np.ndarray]  # before the merge, ordered by their first members
     table: np.ndarray  # one row and one column for each of `clusters`
@@ -58,7 +60,7 @@ def merge_clusters(distances: np.ndarray, linkage: LinkageFunction) -> Iterator[
         table[i, j] = table[j, i] = linkage(distances, clusters[i], clusters[j])
 
     while len(clusters) > 1:
-        # 2. The caller receives copies, because the loop goes on to change both.
+        # 2. Yield copies, because the loop goes on to change `clusters` and `table`.
         i, j = find_closest_pair(table)
         yield PrimitiveStep(clusters.copy(), table.copy(), i, j)
 
@@ -78,6 +80,6 @@ def find_closest_pair(table: np.ndarray) -> tuple[int, int]:
     The table is symmetric, so that entry is above the diagonal: its row is less than its column.
     """
     # Rounding error must not break a tie: 0.3 - 0.2 and 0.2 - 0.1 differ in their last digit.
-    is_smallest = table <= get_tie_threshold(table.min())
-    row, column = np.argwhere(is_smallest)[0]
+    is_smallest = table <= get_tie_threshold(table.min())  # the minimum plus a tiny tolerance
+    row, column = np.argwhere(is_smallest)[0]  # argwhere lists the True cells, row by row
     return int(row), int(column)

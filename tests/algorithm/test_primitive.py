@@ -173,10 +173,24 @@ def test_what_a_function_cannot_do_is_refused_by_name(operation, message):
 @pytest.mark.parametrize("value", [math.nan, math.inf, -1.0, None, "3", np.ones(2)])
 def test_an_invalid_result_names_the_step_and_both_clusters(value):
     def faulty(distances, a, b):
-        return value if len(a) == 3 else distances[a[0], b[0]]
+        return value if len(a) + len(b) == 4 else distances[a[0], b[0]]
 
     with pytest.raises(InputError, match=r"step 2, for the clusters \{a,b,c\} and d, faulty"):
         agglomerate(Points([0, 1, 4, 12], list("abcd")), faulty)
+
+
+def test_an_asymmetric_function_is_refused():
+    def directed_hausdorff(distances, a, b):
+        return distances[np.ix_(a, b)].min(axis=1).max()
+
+    with pytest.raises(InputError, match="gave 10, but 9 with a and b exchanged"):
+        agglomerate([0, 1, 10, 14], directed_hausdorff)
+
+
+def test_the_half_scale_halves_the_heights_of_a_function():
+    trace = agglomerate([0, 2, 3, 9], primitive.average_linkage, height_scale="half")
+    assert_allclose(trace.heights, [0.5, 1.25, 11 / 3])
+    assert trace.steps[0].entry == 1
 
 
 def test_an_exception_names_the_clusters_and_keeps_its_cause():

@@ -30,7 +30,7 @@ from hctrace.practice.screening import is_fair_problem
 from hctrace.trace import MergeTrace, Step, Trace
 from hctrace.validation import validate_choice, validate_integer
 from hctrace.views.distance_arithmetic import METRIC_DEFINITIONS, explain_distance
-from hctrace.views.documents import build_solution
+from hctrace.views.documents import Solution
 from hctrace.views.titles import get_method_name, get_metric_name
 from hctrace.views.tree_diagram import build_tree_diagram
 
@@ -208,9 +208,8 @@ class Problem(Displayable):
         if self._has_integer_squares:
             values = (values**2).round()
             caption = "Squared distances"
-        rows = [
-            [self.labels[i], *map(self._format_given, row[: i + 1])] for i, row in enumerate(values)
-        ]
+        cells = [map(self._format_given, row[: i + 1]) for i, row in enumerate(values)]
+        rows = [[label, *row] for label, row in zip(self.labels, cells, strict=True)]
         return Table(["", *self.labels], rows, caption)
 
     def build_rule_blocks(self) -> list[Block]:
@@ -240,12 +239,10 @@ class Problem(Displayable):
         """Return every step with its table and arithmetic, and the dendrogram."""
         k = self.k or 1
         uses_squares = self._has_integer_squares and self.height_scale == "distance"
-        trace = (
-            agglomerate(self.data, self.method, height_scale="squared")
-            if uses_squares
-            else self.trace
-        )
-        _title, *working, diagram = build_solution(trace, "shortcut", k).blocks
+        trace = self.trace
+        if uses_squares:
+            trace = agglomerate(self.data, self.method, height_scale="squared")
+        _title, *working, diagram = Solution(trace, "shortcut", k).blocks
         if uses_squares:
             roots = [
                 build_equation(f"height {number}", to_expression(height**2).take_root(), height)

@@ -137,7 +137,7 @@ def _grade_step(
 ) -> tuple[ParsedStep, list[Mistake]]:
     """Parse and grade `parts` as an answer to `step`, in which the height is optional."""
     parsed, mistakes = parse_step(step.number, parts, step.trace.labels)
-    if parsed.left and parsed.right:
+    if parsed.has_pair:
         mistakes = [mistake for mistake in mistakes if mistake.kind != "missing"]
     precision = Precision.from_values(step.trace.heights, decimals)
     return parsed, mistakes + grade_steps(step.trace, step.number, [parsed], precision)[1]

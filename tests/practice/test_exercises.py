@@ -77,7 +77,7 @@ def test_correct_answers_are_accepted(name, answer):
         ("table", TABLE.values, "a table for {1,2}, 3, {4,5}", "7"),
         ("merge", (1, 3), "not the closest", "2"),
         ("merge", (1, 2, 3), "height 3", "height 2"),
-        ("merge", (3, 4), "they are 1, 2, 3, {4,5}", "closest"),
+        ("merge", (3, 4), "which are 1, 2, 3, {4,5}", "closest"),
         ("letters", "AB", "not the closest", "D"),
         ("letters", "ABC", "Give two clusters", "D"),
         ("split", ("5", "1234", 11), "too soon", "{4,5}"),

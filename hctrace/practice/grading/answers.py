@@ -41,8 +41,6 @@ def parse_step(number: int, item: Any, labels: Sequence[str]) -> tuple[ParsedSte
 
     def parse_part[T](name: str, value: object, parser: Callable[[Any], T]) -> T | None:
         try:
-            if isinstance(value, InputError):
-                raise value
             if not is_empty(value):
                 return parser(value)
             mistakes.append(Mistake(number, "missing", f"{name} is missing."))

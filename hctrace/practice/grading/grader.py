@@ -81,9 +81,7 @@ def grade_answer(trace: Trace, answer: object, step_count: int, precision: Preci
     written, mistakes = parse_answer(answer, trace.labels)
     required = f"It takes {format_count(step_count, 'step')} in all."
     if len(written) < step_count:
-        mistakes.append(
-            Mistake(len(written) + 1, "missing", f"Nothing more is written. {required}")
-        )
+        mistakes.append(Mistake(len(written) + 1, "missing", f"The answer ends here. {required}"))
     elif len(written) > step_count:
         mistakes = [mistake for mistake in mistakes if mistake.step <= step_count]
         mistakes.append(Mistake(step_count + 1, "extra-steps", f"This step is ignored. {required}"))

@@ -1,12 +1,10 @@
 """The marking rule, for merges and splits alike: what is right, and what each mistake costs."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from hctrace.algorithm.records import Cluster
-from hctrace.formatting.blocks import Block
 from hctrace.formatting.names import format_cluster
 from hctrace.practice.grading.precision import Precision
 from hctrace.practice.grading.report import Mistake, ParsedStep
@@ -40,43 +38,23 @@ def format_clusters(clusters: Iterable[Cluster], separator: str = " and ") -> st
     return separator.join(format_cluster(cluster, None) for cluster in clusters)
 
 
-class Deviation(NamedTuple):
-    """A part of a step that is not right. A "name" or a "row" does not fit the current clusters."""
-
-    number: int
-    part: Literal["name", "pair", "height", "row", "entry", "rule"]
-    kind: str
-    claim: str
-    correction: str = ""
-    cause: str = ""
-    advice: str = ""
-    arithmetic: Sequence[Block] = ()
-    scales: Sequence[str] = ()  # the other scales on which a height is right
-
-    def to_mistake(self) -> Mistake:
-        """Return the public record."""
-        message = " ".join(filter(None, (self.claim, self.cause, self.advice)))
-        details = self.correction, self.cause, self.arithmetic
-        return Mistake(self.number, self.kind, message, *details)
-
-    def diagnose_number(
-        self, value: float, exact: float, precision: Precision, sources: Mapping[str, float]
-    ) -> Deviation:
-        """Add both numbers, and a cause if one gives `value`. `sources` are numbers to miscopy."""
-        copied = [name for name, source in sources.items() if precision.is_right(value, source)]
-        opening = "It" if self.number == 1 else "Following your earlier steps, it"
-        result = self._replace(
-            claim=f"{self.claim} {precision.format_number(value)}.",
-            correction=f"{opening} should be {precision.format_number(exact)}.",
-        )
-        if precision.is_imprecise(value, exact):
-            return result._replace(kind="rounding", advice=precision.describe_imprecision())
-        if 1 <= value < 1000 and precision.is_right(1000 * value, exact):
-            advice = "A comma is read as a decimal mark, so write thousands without one."
-            return result._replace(kind="unreadable", advice=advice)
-        if copied:
-            return result._replace(kind="stale-or-miscopied", cause=f"That is {copied[0]}.")
-        return result
+def diagnose_number(
+    mistake: Mistake, value: float, exact: float, precision: Precision, sources: dict[str, float]
+) -> Mistake:
+    """Add both numbers to `mistake`, and a cause if `value` is a copy of one of `sources`."""
+    opening = "It" if mistake.step == 1 else "Following your earlier steps, it"
+    claim = f"{mistake.claim} {precision.format_number(value)}."
+    correction = f"{opening} should be {precision.format_number(exact)}."
+    mistake = replace(mistake, claim=claim, correction=correction)
+    if precision.is_imprecise(value, exact):
+        return replace(mistake, kind="rounding", advice=precision.describe_imprecision())
+    if 1 <= value < 1000 and precision.is_right(1000 * value, exact):
+        advice = "A comma is read as a decimal mark, so write thousands without one."
+        return replace(mistake, kind="unreadable", advice=advice)
+    for description, source in sources.items():
+        if precision.is_right(value, source):
+            return replace(mistake, kind="stale-or-miscopied", cause=f"That is {description}.")
+    return mistake
 
 
 @dataclass(frozen=True)
@@ -95,29 +73,28 @@ class MarkScheme:
         best = [c for c in candidates if self.precision.is_tied(costs[c], costs[candidates[0]])]
         return [] if choice in best else best
 
-    def compute_marks(self, deviations: Sequence[Deviation], entry_cost: float = 0) -> Marks:
-        """Charge each deviation, and each part that is not written, to its step."""
+    def compute_marks(self, mistakes: list[Mistake], entry_cost: float = 0) -> Marks:
+        """Charge each mistake, and each part that is not written, to its step."""
         shares = {n: 1.0 if n == self.object_count - 1 else 0.5 for n in self.steps}  # of heights
         step_credits = {
-            n: all(step[:2]) * (1 - shares[n]) + (step.height is not None) * shares[n]
+            n: step.has_pair * (1 - shares[n]) + (step.height is not None) * shares[n]
             for n, step in self.steps.items()
         }
-        scale_counts = Counter(s for d in deviations if d.kind != "rounding" for s in d.scales)
+        scale_counts = Counter(s for m in mistakes if m.kind != "rounding" for s in m.scales)
         scale = max(scale_counts, key=scale_counts.__getitem__, default="")
         single_costs = {scale: 0.5, "rounding": 0.25}  # each is removed when it is charged
-        mistakes = []
-        for deviation in deviations:
-            n = deviation.number
+        reported = []
+        for mistake in mistakes:
+            n = mistake.step
             costs = {"name": 1 - shares[n], "pair": step_credits[n], "height": shares[n]}
-            cost = (costs | {"entry": entry_cost}).get(deviation.part, 0)
-            if scale not in deviation.scales or deviation.part == "rule":
-                is_imprecise = deviation.kind == "rounding" and cost > 0
+            cost = (costs | {"entry": entry_cost}).get(mistake.part, 0)
+            if scale not in mistake.scales:
+                is_imprecise = mistake.kind == "rounding" and cost > 0
                 step_credits[n] -= single_costs.pop("rounding", 0) if is_imprecise else cost
-                mistakes.append(deviation.to_mistake())
+                reported.append(mistake)
             elif scale in single_costs:
                 step_credits[n] -= single_costs.pop(scale)
                 kind = SCALE_KINDS.get(scale, "height-scale")
                 cause = f"That is {SCALE_DESCRIPTIONS[scale]}."
-                named = deviation._replace(kind=kind, cause=cause, advice=self.height_rule)
-                mistakes.append(named.to_mistake())
-        return list(step_credits.values()), mistakes
+                reported.append(replace(mistake, kind=kind, cause=cause, advice=self.height_rule))
+        return list(step_credits.values()), reported

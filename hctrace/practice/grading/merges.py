@@ -12,8 +12,9 @@ from hctrace.formatting.blocks import Equations
 from hctrace.formatting.expressions import build_equation
 from hctrace.formatting.numbers import format_count
 from hctrace.practice.grading import rules
-from hctrace.practice.grading.marks import Deviation, Marks, MarkScheme, format_clusters
+from hctrace.practice.grading.marks import Marks, MarkScheme, diagnose_number, format_clusters
 from hctrace.practice.grading.precision import Precision
+from hctrace.practice.grading.report import Mistake
 from hctrace.practice.grading.rules import Pair, Rule, WorkingTable, rescale_entry
 
 ENTRY_NAMES = frozendict(squared="d({})²", increase="increase({})", half="d({}) / 2")
@@ -24,7 +25,7 @@ def grade_merges(scheme: MarkScheme, start: WorkingTable, rule: Rule) -> Marks:
     has_rows = any(step.row for step in scheme.steps.values())
     variants = product(rule.row_scales, (True, False)) if has_rows else [("distance", False)]
     replays = [Replay(scheme, start, rule, *variant) for variant in variants]
-    if not all(any(replay.iterate_deviations()) for replay in replays):
+    if not all(any(replay.iterate_mistakes()) for replay in replays):
         return scheme.compute_marks([])
     return max(map(Replay.compute_marks, replays), key=_rank_marks)
 
@@ -47,22 +48,22 @@ class Replay:
 
     def compute_marks(self) -> Marks:
         """Return the credits and mistakes, with half marks if one wrong rule gives the answer."""
-        deviations = list(self.iterate_deviations())
-        charged = {"pair", "height", "entry"} if self.adopts_rows else {"pair", "height"}
-        is_charged = any(deviation.part in charged for deviation in deviations)
-        compared = charged if is_charged else {"pair", "height", "entry"}
-        evidence = [deviation for deviation in deviations if deviation.part in compared]
+        mistakes = list(self.iterate_mistakes())
+        all_parts = {"pair", "height", "entry"}
+        charged_parts = all_parts if self.adopts_rows else {"pair", "height"}
+        is_charged = any(mistake.part in charged_parts for mistake in mistakes)
+        # A wrong rule that shows only in rows that are not charged is named, and costs nothing.
+        parts = charged_parts if is_charged else all_parts
+        evidence = [mistake for mistake in mistakes if mistake.part in parts]
         for rule in rules.list_wrong_rules(self.rule) if evidence else ():
-            if not any(d.part in compared for d in replace(self, rule=rule).iterate_deviations()):
-                deviations = [d for d in deviations if d.part in ("name", "row")]
-                named = evidence[0]._replace(
-                    part="rule", kind=rule.kind, cause=rule.cause, advice=""
-                )
-                step_credits, mistakes = self.scheme.compute_marks([*deviations, named])
-                return [credit / (2 if is_charged else 1) for credit in step_credits], mistakes
-        return self.scheme.compute_marks(deviations, entry_cost=0.5 if self.adopts_rows else 0)
+            if not any(m.part in parts for m in replace(self, rule=rule).iterate_mistakes()):
+                others = [mistake for mistake in mistakes if mistake.part not in all_parts]
+                step_credits, _ = self.scheme.compute_marks(others)
+                named = replace(evidence[0], kind=rule.kind, cause=rule.cause, advice="")
+                return [c / 2 if is_charged else c for c in step_credits], [*others, named]
+        return self.scheme.compute_marks(mistakes, entry_cost=0.5 if self.adopts_rows else 0)
 
-    def iterate_deviations(self) -> Iterator[Deviation]:
+    def iterate_mistakes(self) -> Iterator[Mistake]:
         """Yield each part of the answer that the rule does not give."""
         table = self.start
         overlooked: set[Pair] = set()
@@ -74,51 +75,49 @@ class Replay:
             pair = named if len(named) == 2 else min(costs, key=costs.__getitem__)
             total_increase += rescale_entry(table.entries[pair], "increase")
             is_named = pair == {step.left, step.right}
-            if all(step[:2]) and not is_named:
-                claim = "Name two different clusters, with all their members. At this step they are"
-                claim += f" {format_clusters(table.clusters, ', ')}."
-                yield Deviation(number, "name", "not-a-cluster", claim)
+            names = format_clusters(step[:2])
+            if step.has_pair and not is_named:
+                claim = f"{names} are not two of the clusters at this step, which are "
+                claim += f"{format_clusters(table.clusters, ', ')}."
+                yield Mistake(number, "not-a-cluster", claim, part="name")
             if is_named and (closest := self.scheme.find_better_choices(costs, pair, overlooked)):
                 overlooked.update(closest)
-                claim = f"{format_clusters(step[:2])} are not the closest pair."
+                claim = f"{names} are not the closest pair."
                 correction = f"{format_clusters(table.sort_pair(closest[0]))} are closer."
-                lines = self._build_arithmetic(table, self.rule.table_scale, closest[0], pair)
-                yield Deviation(number, "pair", "not-closest", claim, correction, arithmetic=lines)
-            elif step.height is not None:
-                claim = f"{format_clusters(table.sort_pair(pair))} do not merge at height"
-                claim = claim if is_named else "The height is not"
-                heights = self.rule.list_heights(table.entries[pair], total_increase)
-                scales = [
-                    s for s, h in heights.items() if self._get_precision(s).is_right(step.height, h)
-                ]
-                deviation = Deviation(number, "height", "arithmetic", claim, scales=scales)
-                yield from self._check_number(table, pair, step.height, deviation)
+                work = self._build_arithmetic(table, self.rule.table_scale, closest[0], pair)
+                yield Mistake(
+                    number, "not-closest", claim, correction, arithmetic=work, part="pair"
+                )
+            elif (height := step.height) is not None:
+                claim = f"{names} do not merge at height" if is_named else "The height is not"
+                heights = self.rule.list_heights(table.entries[pair], total_increase).items()
+                scales = tuple(s for s, h in heights if self._get_precision(s).is_right(height, h))
+                mistake = Mistake(number, "arithmetic", claim, part="height", scales=scales)
+                yield from self._check_number(table, pair, height, mistake)
             table = table.merge_pair(pair, self.rule)
             if step.row and pair == named and table.entries:
-                yield from self._check_row(
-                    table, number, table.find_cluster(step.left or step.right)
-                )
+                yield from self._check_row(table, number, table.find_cluster(step.left))
 
-    def _check_row(self, table: WorkingTable, number: int, union: Cluster) -> Iterator[Deviation]:
+    def _check_row(self, table: WorkingTable, number: int, union: Cluster) -> Iterator[Mistake]:
         """Check the row of the new cluster `union`. If rows are adopted, write it in `table`."""
         try:
             row = _align_row(self.scheme.steps[number].row, table, union)
         except InputError as error:
-            yield Deviation(number, "row", "unreadable", f"The new row cannot be read. {error}")
+            yield Mistake(number, "unreadable", f"The new row cannot be read. {error}")
             return
         for other, value in row.items():
             pair = frozenset((union, other))
             claim = f"{self._format_entry_name((union, other), self.row_scale)} is not"
-            deviation = Deviation(number, "entry", "arithmetic", claim)
-            yield from self._check_number(table, pair, value, deviation)
+            mistake = Mistake(number, "arithmetic", claim, part="entry")
+            yield from self._check_number(table, pair, value, mistake)
             if self.adopts_rows:
                 table.set_entry(pair, value, self.row_scale)
 
     def _check_number(
-        self, table: WorkingTable, pair: Pair, value: float, deviation: Deviation
-    ) -> Iterator[Deviation]:
-        """Complete and yield `deviation`, unless `value` is the height or the entry of `pair`."""
-        scale = self.row_scale if deviation.part == "entry" else self.rule.height_scale
+        self, table: WorkingTable, pair: Pair, value: float, mistake: Mistake
+    ) -> Iterator[Mistake]:
+        """Complete and yield `mistake`, unless `value` is the height or the entry of `pair`."""
+        scale = self.row_scale if mistake.part == "entry" else self.rule.height_scale
         precision = self._get_precision(scale)
         exact = rescale_entry(table.entries[pair], scale)
         if not precision.is_right(value, exact):
@@ -126,8 +125,8 @@ class Replay:
             sources = zip(("the smaller old entry", "the larger old entry"), old, strict=False)
             advice = rules.describe_rule(self.rule.linkage) if old else self.scheme.height_rule
             arithmetic = self._build_arithmetic(table, scale, pair)
-            deviation = deviation._replace(advice=advice, arithmetic=arithmetic)
-            yield deviation.diagnose_number(value, exact, precision, dict(sources))
+            mistake = replace(mistake, advice=advice, arithmetic=arithmetic)
+            yield diagnose_number(mistake, value, exact, precision, dict(sources))
 
     def _get_precision(self, scale: str) -> Precision:
         """Return the precision of `scale`, which is finer for squares in a task on distances."""

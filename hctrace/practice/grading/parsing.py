@@ -37,10 +37,6 @@ ARITHMETIC_PATTERN = re.compile(r"[\s(√+-]*[\d.][\d\s.e+\-*/()√]*")
 DATE_PATTERN = re.compile(r"\d+([/-])\d+\1\d+|\d+-0\d|0\d-\d+")
 
 
-class Unreadable(InputError):
-    """Stands in an answer for a cell that the caller could not read. `check` reports it."""
-
-
 def is_blank(value: object) -> bool:
     """Return whether `value` is None, `...` or a string of whitespace."""
     return value is None or value is ... or (isinstance(value, str) and not value.strip())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hctrace.algorithm.records import Cluster
 from hctrace.formatting.blocks import Block, Heading, Paragraph
@@ -47,14 +47,18 @@ class Mistake:
         The step number, from 1.
     kind : str
         A key of `KINDS`.
-    message : str
-        What is wrong and why, without the expected value.
+    claim, cause, advice : str
+        What is wrong; what gives that answer, if anything known does; and the rule to apply.
+        `message` joins them.
     correction : str
-        The expected value, if there is one.
-    cause : str
-        The part of `message` that names a cause. A cause is named only if it gives the answer.
+        The expected value, if there is one. `message` withholds it.
     arithmetic : sequence of Block
         The calculation of the expected value.
+    part : str
+        What is charged: the "pair", the "height", an "entry" of the row, a "name" that is no
+        cluster at this step, or nothing.
+    scales : tuple of str
+        The other scales on which a wrong height is right.
 
     Examples
     --------
@@ -64,10 +68,18 @@ class Mistake:
 
     step: int
     kind: str
-    message: str
+    claim: str
     correction: str = ""
     cause: str = ""
+    advice: str = ""
     arithmetic: Sequence[Block] = field(default=(), compare=False, repr=False)
+    part: Literal["pair", "height", "entry", "name", ""] = ""
+    scales: tuple[str, ...] = ()
+
+    @property
+    def message(self) -> str:
+        """What is wrong and why, without the expected value."""
+        return " ".join(filter(None, (self.claim, self.cause, self.advice)))
 
     def __str__(self) -> str:
         return f"Step {self.step}: {self.message} {self.correction}".strip()
@@ -80,6 +92,11 @@ class ParsedStep(NamedTuple):
     right: Cluster = ()
     height: float | None = None
     row: dict[Cluster, float] | list[float | None] | None = None  # a list is in table order
+
+    @property
+    def has_pair(self) -> bool:
+        """Whether both clusters were read."""
+        return bool(self.left and self.right)
 
 
 @dataclass(frozen=True, repr=False)

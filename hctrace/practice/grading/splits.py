@@ -1,6 +1,7 @@
 """Grades the steps of a DIANA answer, each on the clusters that the student's steps left."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from statistics import fmean
@@ -9,7 +10,8 @@ from hctrace.algorithm.records import Cluster
 from hctrace.clustering import divide
 from hctrace.data.table import DistanceTable
 from hctrace.formatting.blocks import Paragraph
-from hctrace.practice.grading.marks import Deviation, Marks, MarkScheme, format_clusters
+from hctrace.practice.grading.marks import Marks, MarkScheme, diagnose_number, format_clusters
+from hctrace.practice.grading.report import Mistake
 from hctrace.practice.grading.rules import Distances
 from hctrace.trace import Split
 from hctrace.views.splits import build_split_blocks, describe_split_choice
@@ -57,33 +59,33 @@ def compute_wrong_heights(distances: Distances, left: Cluster, right: Cluster) -
 
 def grade_splits(scheme: MarkScheme, distances: Distances, clusters: list[Cluster]) -> Marks:
     """Mark the steps, which start from `clusters`."""
-    deviations = []
+    mistakes = []
     overlooked: set[Cluster] = set()
     for number, step in scheme.steps.items():
         costs = {c: -compute_diameter(distances, c) for c in clusters if len(c) > 1}
-        named = [c for c in costs if all(step[:2]) and sorted(c) == sorted(step.left + step.right)]
+        named = [c for c in costs if step.has_pair and sorted(c) == sorted(step.left + step.right)]
         cluster = named[0] if named else min(costs, key=costs.__getitem__)
         split = _split_cluster(distances, cluster)
         # The right split replaces one that is absent, so that later steps can count.
         parts = step[:2] if named else (split.left, split.right)
         can_split = partial(_can_split, distances, cluster, parts, scheme.precision.tolerance)
-        if all(step[:2]) and not named:
-            claim = "The two parts must make up one of the clusters left to split: "
+        if step.has_pair and not named:
+            claim = f"{format_clusters(step[:2])} do not make up a cluster that is left to split: "
             claim += f"{format_clusters(costs, ', ')}."
-            deviations.append(Deviation(number, "name", "not-a-cluster", claim))
+            mistakes.append(Mistake(number, "not-a-cluster", claim, part="name"))
         if widest := scheme.find_better_choices(costs, cluster, overlooked):
             overlooked.update(widest)
             claim = f"{format_clusters([cluster])} does not have the greatest diameter."
             splits = _split_cluster(distances, widest[0]), split
             correction = " ".join(map(describe_split_choice, splits))
-            deviations.append(Deviation(number, "pair", "not-widest", claim, correction))
+            mistakes.append(Mistake(number, "not-widest", claim, correction, part="pair"))
         elif {*split.left} not in map(set, parts) and not can_split(()):
-            deviations.append(_diagnose_parts(distances, number, split, parts, can_split))
+            mistakes.append(_diagnose_parts(distances, number, split, parts, can_split))
         elif step.height is not None and not scheme.precision.is_right(step.height, split.height):
             sources = compute_wrong_heights(distances, *parts)
-            deviations.append(_diagnose_diameter(scheme, number, split, step.height, sources))
+            mistakes.append(_diagnose_diameter(scheme, number, split, step.height, sources))
         clusters = [*(other for other in clusters if other != cluster), *parts]
-    return scheme.compute_marks(deviations)
+    return scheme.compute_marks(mistakes)
 
 
 def _split_cluster(distances: Distances, cluster: Cluster) -> Split:
@@ -114,7 +116,7 @@ def _can_split(
 
 def _diagnose_parts(
     distances: Distances, number: int, split: Split, parts: Parts, can_split: Callable[..., bool]
-) -> Deviation:
+) -> Mistake:
     """Describe two parts that DIANA does not give, with each error that does give them."""
     splinter = split.splinter
     scores = compute_scores(distances, split.cluster, splinter)
@@ -131,19 +133,17 @@ def _diagnose_parts(
     correction = f"It splits into {format_clusters((split.left, split.right))}."
     _diameter, *rounds = build_split_blocks(split, None, None, show_arithmetic=False)
     kind = next(iter(causes), "wrong-split")
-    return Deviation(number, "pair", kind, claim, correction, cause, SPLINTER_RULE, rounds)
+    return Mistake(number, kind, claim, correction, cause, SPLINTER_RULE, rounds, part="pair")
 
 
 def _diagnose_diameter(
     scheme: MarkScheme, number: int, split: Split, height: float, sources: dict[str, float]
-) -> Deviation:
+) -> Mistake:
     """Describe a `height` that is not the diameter. `sources` are its usual substitutes."""
-    deviation = Deviation(
-        number, "height", "arithmetic", "The diameter is not", advice=DIAMETER_RULE
-    )
-    deviation = deviation.diagnose_number(height, split.height, scheme.precision, sources)
-    return deviation._replace(
-        kind="not-the-diameter" if deviation.cause else deviation.kind,
-        arithmetic=[Paragraph(describe_split_choice(split))],
-        scales=["squared"] * scheme.precision.for_squares.is_right(height, split.height**2),
-    )
+    mistake = Mistake(number, "arithmetic", "The diameter is not", part="height")
+    arithmetic = [Paragraph(describe_split_choice(split))]
+    is_square = scheme.precision.for_squares.is_right(height, split.height**2)
+    scales = ("squared",) if is_square else ()
+    mistake = replace(mistake, advice=DIAMETER_RULE, arithmetic=arithmetic, scales=scales)
+    mistake = diagnose_number(mistake, height, split.height, scheme.precision, sources)
+    return replace(mistake, kind="not-the-diameter") if mistake.cause else mistake

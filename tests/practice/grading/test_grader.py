@@ -16,7 +16,6 @@ from hctrace import (
 )
 from hctrace.practice import KINDS, METHODS, Problem, check, check_merge, check_row, make_problem
 from hctrace.practice.grading.answers import parse_answer
-from hctrace.practice.grading.parsing import Unreadable
 from tests.support.paths import ROOT
 
 TABLE = datasets.five_point_table()
@@ -62,7 +61,7 @@ def test_traces_of_tied_and_scaled_data_get_full_marks(method):
         (75.1, "squared-distance", 0.5),
         (4.33, "height-scale", 0.5),
         ("lots", "unreadable", 0),
-        (Unreadable("It is a date."), "unreadable", 0),
+        ("15-Feb", "unreadable", 0),
         (float("nan"), "unreadable", 0),
         (None, "missing", 0),
     ],

@@ -119,10 +119,9 @@ class BeTheAlgorithm(FormPanel):
         if not self.row:
             return [heading, Paragraph("Which two clusters merge next? Press their entry.")]
         task = f"Type the new row, for {trace.get_name(self.step.node)}."
-        if trace.linkage.basis in ("min", "max"):
-            return [heading, Paragraph(task)]
-        example = "sqrt((9+16)/2)" if trace.linkage.squared else "26/3"
-        task += f" Keep {self.precision.decimals} decimal places, or type an expression such as {example}."
+        if trace.linkage.basis not in ("min", "max"):
+            example = "sqrt((9+16)/2)" if trace.linkage.squared else "26/3"
+            task += f" Keep {self.precision.decimals} decimal places, or type it like {example}."
         formula = build_rule_blocks(trace) if trace.linkage.squared else ()
         return [heading, Paragraph(task), *formula]
 
@@ -148,15 +147,12 @@ class BeTheAlgorithm(FormPanel):
         trace = self.trace
         table = self.step.before
         pair = table.clusters[first], table.clusters[second]
-        entry = table.values[first, second]
-        shown = self.precision.format_number(entry)
         if not check_merge(pair, self.step, decimals=self.precision.decimals):
             comparison = "larger" if trace.is_similarity else "smaller"
-            message = f"The entry for {table.labels[first]} and {table.labels[second]} is {shown}"
-            verdict = Verdict(
-                False, f"The closest pair merges. {message}, and another entry is {comparison}."
-            )
-            self._reject_answer(verdict, {pair})
+            entry = self.precision.format_number(table.values[first, second])
+            message = f"The closest pair merges. The entry for {table.labels[first]} and "
+            message += f"{table.labels[second]} is {entry}, and another entry is {comparison}."
+            self._reject_answer(Verdict(False, message), {pair})
             return
         if pair in self.step.ties:
             pairs = [(merge.left, merge.right) for merge in trace.steps[: self.merge_count]]

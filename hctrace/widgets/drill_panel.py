@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import traitlets
@@ -112,12 +113,11 @@ class Drill(FormPanel):
     def build_menus(self) -> dict[str, tuple[str, Sequence[str]]]:
         """Return each menu's label, and the options that suit the settings before it."""
         method = self.settings["method"]
-        is_plain = method != "diana" and not LINKAGES[method].squared
-        scales = ["distance"]
-        if is_plain and self.settings["kind"] != "similarities":
-            scales.append("half")
-        elif not is_plain and method != "diana":
-            scales += ["squared", "increase"] if method == "ward" else ["squared"]
+        is_squared = method != "diana" and LINKAGES[method].squared
+        is_plain = method != "diana" and not is_squared
+        has_halves = is_plain and self.settings["kind"] != "similarities"
+        is_offered = (True, is_squared, method == "ward", has_halves)
+        scales = list(compress(("distance", "squared", "increase", "half"), is_offered))
         return {
             "method": ("Method", METHODS),
             "n": ("Objects", [str(n) for n in range(MIN_PROBLEM_SIZE, MAX_PROBLEM_SIZE + 1)]),

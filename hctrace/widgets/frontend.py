@@ -28,11 +28,8 @@ def link_modules(entry_name: str) -> str:
         sources[name] = source
 
     add_module(entry_name)
-    return (
-        (STATIC_DIRECTORY / "loader.js").read_text("utf-8")
-        + f"const widget = (await importModules({format_script_json(sources)})).default;\n"
-        + "export default widget;\n"
-    )
+    loader = (STATIC_DIRECTORY / "loader.js").read_text("utf-8")
+    return f"{loader}const widget = loadWidget({format_script_json(sources)});\nexport default widget;\n"
 
 
 def format_script_json(value: object) -> str:

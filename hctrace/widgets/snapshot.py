@@ -20,7 +20,7 @@ from hctrace.views.colors import get_color
 from hctrace.views.titles import get_height_name
 from hctrace.widgets.scene import MAX_LEAF_LABEL_LENGTH, Picture
 
-WIDTH, HEIGHT = 800, 290
+WIDTH, HEIGHT = 800, 305
 FONT_SIZE = 12
 PLOT_BOUNDS = np.array([[35, 25], [370, 250]])  # of the scatter plot, in pixels
 TREE_LEFT, TREE_RIGHT, TREE_TOP, TREE_BOTTOM = 450, 790, 35, 215
@@ -85,7 +85,7 @@ def render_picture(
     for node, vertices in zip(
         unsplit, layout.get_wedge_vertices(unsplit) * scale + offset, strict=True
     ):
-        drawing.add_line(vertices, get_color(tree, node), 1.5)
+        drawing.add_line([*vertices, *vertices[:2]], get_color(tree, node), 1.5)
     drawing.add_line([(TREE_LEFT, TREE_TOP), (TREE_LEFT, TREE_BOTTOM)], "#999")
     for height in (layout.baseline, top if line_height is None else line_height):
         y = scale[1] * height + offset[1]
@@ -97,7 +97,7 @@ def render_picture(
     labels = [truncate_label(label, MAX_LEAF_LABEL_LENGTH) for label in trace.labels]
     is_upright = 7 * max(map(len, labels)) > spacing
     for leaf, label in enumerate(labels if spacing >= FONT_SIZE - 1 else ()):
-        y = TREE_BOTTOM + (5 + 3.2 * len(label) if is_upright else 12)
+        y = TREE_BOTTOM + (7 + 3.4 * len(label) if is_upright else 12)
         drawing.add_text(label, spacing * layout.x[leaf] + offset[0], y, -90 * is_upright)
     return drawing.render_image(alt)
 

@@ -91,7 +91,7 @@ def render_triangle(
         )
         for i, row in enumerate(nodes)
     ]
-    width = max(HEADER_LENGTH // len(nodes), 5)
+    width = max(HEADER_LENGTH // (len(nodes) + (role == "after")), 5)  # the same in both tables
     headers = [_render_column_name(trace, node, width) for node in nodes]
     excerpt = f"{len(nodes)} of {total:,} clusters" if len(nodes) < total else ""
     return render_table(f"triangle {role}", f"<b>{role.title()}</b> {excerpt}", headers, rows)

@@ -165,7 +165,7 @@ def read_links(shapes, leaf_x, scale, baseline=0):
         links[members] = Link(scale.to_value(top[1]), shape.color, "triangle" in shape.names)
 
     for triangle in select_shapes(shapes, "triangle"):
-        apex, *base = sorted(triangle.vertices, key=lambda vertex: vertex[1])
+        apex, *base = sorted(triangle.vertices[:3], key=lambda vertex: vertex[1])
         assert all(map(find_members, base)), f"the triangle {base} does not stand on leaves"
         left, right = sorted(x for x, _ in base)
         members = frozenset(label for label, x in leaf_x.items() if left - 1 < x < right + 1)

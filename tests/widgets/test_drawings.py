@@ -359,7 +359,7 @@ def assert_still(shapes, points, tree, step, *, is_whole=False):
     # A text's y is its baseline, 4 pixels below its middle.
     scale = fit_scale([float(t.text) for t in ticks], [t.vertices[0, 1] - 4 for t in ticks])
     assert scale.slope < 0
-    names = {3: "triangle", 4: "link"}  # by vertex count
+    names = {5: "triangle", 4: "link"}  # by vertex count
     paths = [shape._replace(names={names.get(len(shape.vertices))}) for shape in dendrogram]
     drawn = list(tree.heights) if is_whole else list(tree.heights)[:step] + tree.get_unsplit(step)
     links = read_links(paths, leaf_x, scale)

@@ -6,7 +6,7 @@ import { escapeText } from "./plot.js";
 /** @import { Cell, Picture, SavedTable } from "./scene" */
 /** @import { Viewer } from "./viewer" */
 
-const CELL_SIZE = { width: 6, height: 1.4 }; // in em, as in viewer.css
+const CELL_SIZE = { width: 8.5, height: 1.4 }; // in em, as in viewer.css
 
 /** @type {(first: number, second: number) => string} */
 const formatCellId = (first, second) => `${Math.min(first, second)}-${Math.max(first, second)}`;

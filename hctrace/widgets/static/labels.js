@@ -22,7 +22,7 @@ const LEADER_LENGTHS = [0, 1.2, 2.4, 3.6, 5, 6.5]; // in em
  */
 export function layoutLabels(pixels, names, radius, em, [low, high]) {
   // A label without a leader line is read as that of the nearest point, so others need a margin.
-  const margin = radius + 0.4 * em;
+  const margin = radius + 0.2 * em;
   const obstacles = pixels.map((center) => ({ center, halfSize: [margin, margin] }));
   const labels = [];
   for (const rows of Map.groupBy(pixels.keys(), (row) => `${pixels[row]}`).values()) {
@@ -38,7 +38,7 @@ export function layoutLabels(pixels, names, radius, em, [low, high]) {
         const longest = Math.max(...direction.map(Math.abs));
         const center = direction.map(
           (part, axis) =>
-            point[axis] + part * ((halfSize[axis] + radius + 2) / longest + length * em),
+            point[axis] + part * ((halfSize[axis] + radius + 1) / longest + length * em),
         );
         return { center, hasLeader: length > 0 };
       }),

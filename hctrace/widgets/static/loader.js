@@ -2,10 +2,10 @@
 // frontend.py therefore sends the modules' sources with this function, which links them.
 
 /**
- * Import the last of `sources`, in which each module follows those that it imports.
+ * Return the widget that the last of `sources` exports. Each module follows those that it imports.
  * @param {Record<string, string>} sources By file name.
  */
-export function importModules(sources) {
+export function loadWidget(sources) {
   const urls = new Map();
   for (const [name, source] of Object.entries(sources)) {
     const linked = source.replace(
@@ -14,5 +14,11 @@ export function importModules(sources) {
     );
     urls.set(name, URL.createObjectURL(new Blob([linked], { type: "text/javascript" })));
   }
-  return import([...urls.values()].at(-1)).finally(() => urls.forEach(URL.revokeObjectURL));
+  // Not awaited here: anywidget abandons a script that takes over 2 s, as it can during Run All.
+  const imported = import([...urls.values()].at(-1)).finally(() =>
+    urls.forEach(URL.revokeObjectURL),
+  );
+  return {
+    render: async (/** @type {unknown} */ context) => (await imported).default.render(context),
+  };
 }

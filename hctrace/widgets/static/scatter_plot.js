@@ -27,6 +27,7 @@ const MARKER_PATHS = {
   P: "m-.4,-1.2h.8v.8h.8v.8h-.8v.8h-.8v-.8h-.8v-.8h.8z",
   X: "m0,-.6l.6,-.6 .6,.6 -.6,.6 .6,.6 -.6,.6 -.6,-.6 -.6,.6 -.6,-.6 .6,-.6 -.6,-.6 .6,-.6z",
 };
+const RING_GAP = 3; // in pixels, from a marker to its ring
 const DISC_RADIUS = 0.72; // in em, of a marker that holds its label
 
 export class ScatterPlot extends Plot {
@@ -53,10 +54,10 @@ export class ScatterPlot extends Plot {
       this.transformPaths(board + this.drawHulls()),
       picture.hasPointLabels ? segments : "", // under a few points, but over a crowd
       this.drawLayers(createRange(n), (nodes) => this.drawPoints(nodes)),
-      ...ringed.map((leaf) => drawRing("ring", this.pixels[leaf], this.radius + 3)),
+      ...ringed.map((leaf) => drawRing("ring", this.pixels[leaf], this.radius + RING_GAP)),
       picture.selected === undefined
         ? ""
-        : drawRing("ring selected", this.pixels[picture.selected], this.radius + 3),
+        : drawRing("ring selected", this.pixels[picture.selected], this.radius + RING_GAP),
       picture.hasPointLabels ? "" : segments,
       ...frame.geometry.centers.map((center) => drawText("flag", this.toPixel(center), "★")),
       this.drawNames(named, (node) => this.findNamePosition(node)),
@@ -95,7 +96,7 @@ export class ScatterPlot extends Plot {
       [left, top - 0.4 * em],
       [right + em, bottom],
     ];
-    this.labels = layoutLabels(this.pixels, names, this.radius, em, bounds);
+    this.labels = layoutLabels(this.pixels, names, this.radius + RING_GAP, em, bounds);
   }
 
   /** @type {(point: Point) => Point} */
@@ -196,7 +197,7 @@ export class ScatterPlot extends Plot {
   findNode(pixel) {
     const distances = this.pixels.map(([x, y]) => Math.hypot(pixel[0] - x, pixel[1] - y));
     const nearest = distances.indexOf(Math.min(...distances));
-    if (distances[nearest] <= this.radius + 3) return nearest;
+    if (distances[nearest] <= this.radius + RING_GAP) return nearest;
     if (distances[nearest] <= this.radius + 12) return this.frame.owners[nearest];
     const [x, y] = this.toScene(pixel);
     return this.frame.clusters.find((node) =>

@@ -26,13 +26,16 @@ export class TreePlot extends Plot {
     const labels = spacing >= 0.85 * em ? picture.labels : [];
     const labelWidth = Math.max(0, ...labels.map((label) => CANVAS.measureText(label).width));
     const isSlanted = labels.length > 0 && labelWidth > spacing - 3;
+    // Slanted labels lie as flat as their spacing allows, which leaves more height for the tree.
+    const sine = clamp((1.3 * em) / spacing, 0.45, 0.9);
+    const angle = (-180 / Math.PI) * Math.asin(sine);
     area.top += 0.6 * em;
-    area.bottom = this.height - (isSlanted ? 0.8 * labelWidth + 1.4 * em : 1.7 * em);
+    area.bottom = this.height - (isSlanted ? sine * labelWidth + 1.5 * em : 1.7 * em);
     this.layoutNodes(spacing, origins);
     const leafLabels = labels.map((label, leaf) => {
       const position = [this.pixels[leaf][0], area.bottom + 0.9 * em];
       const text = this.isHidden(leaf) ? "?" : label;
-      return isSlanted ? drawText("end", position, text, -50) : drawText("", position, text);
+      return isSlanted ? drawText("end", position, text, angle) : drawText("", position, text);
     });
     const center = [(area.left + area.right) / 2, area.bottom + em];
     const ticks = computeTicks(picture.heights[0], frame.limit, 5);

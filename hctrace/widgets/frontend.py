@@ -28,8 +28,9 @@ def link_modules(entry_name: str) -> str:
         sources[name] = source
 
     add_module(entry_name)
+    literal = format_script_json(sources)
     loader = (STATIC_DIRECTORY / "loader.js").read_text("utf-8")
-    return f"{loader}const widget = loadWidget({format_script_json(sources)});\nexport default widget;\n"
+    return f"{loader}const widget = loadWidget({literal});\nexport default widget;\n"
 
 
 def format_script_json(value: object) -> str:

@@ -33,7 +33,9 @@ export class CutLineViewer extends Viewer {
       this.wasDragged = event.button === 0 && (isGrip || (isMouse && this.isBetweenLinks(event)));
       if (this.wasDragged) tree.element.setPointerCapture(event.pointerId);
     }
-    if (tree?.element.hasPointerCapture(event.pointerId)) this.moveLineToPointer(event);
+    // Every touch captures its pointer, so the capture alone does not mean a drag.
+    if (this.wasDragged && tree.element.hasPointerCapture(event.pointerId))
+      this.moveLineToPointer(event);
     else super.handlePointer(event);
   }
 

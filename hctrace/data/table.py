@@ -1,7 +1,7 @@
 """Distance and similarity matrices, with a label for each row."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike
 lazy import pandas as pd
 
 from hctrace.data.arrays import make_read_only, validate_names
-from hctrace.data.square import count_objects, get_rounding_error, symmetrize, to_square
+from hctrace.data.symmetry import get_rounding_error, symmetrize
 from hctrace.data.tolerance import get_tie_threshold
 from hctrace.errors import InputError
 from hctrace.formatting.blocks import Paragraph
@@ -23,7 +23,7 @@ from hctrace.formatting.names import format_cluster, format_names
 from hctrace.formatting.triangles import MAX_FULL_TABLE_SIZE, build_legend, build_triangle
 from hctrace.progress import track_progress
 from hctrace.validation import MAX_POINTS, validate_choice, validate_size
-lazy from hctrace.readers.frames import unpack_objects, unpack_table_frame
+lazy from hctrace.readers.frames import unpack_objects, unpack_table
 
 EXCERPT_SIZE = 8
 CONTAINER_MEMORY_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -57,22 +57,12 @@ class ProximityTable(Displayable):
         asymmetry = validate_choice(asymmetry, ("refuse", "mean"), "choice for asymmetry")
         if diagonal is not None:
             diagonal = validate_choice(diagonal, ("ignore", "absent"), "choice for the diagonal")
-        own_labels: Sequence[str] | None = None
-        if isinstance(values, ProximityTable):
-            own_labels, values = values.labels, values.values
-        elif hasattr(values, "columns") and isinstance(values, Sized):
-            validate_size(len(values), max_points)
-            values, own_labels = unpack_table_frame(values)
-        labels = own_labels if labels is None else labels
-        _validate_memory(count_objects(values), max_points, getattr(values, "nbytes", 0))
-        label_count = len(labels) if isinstance(labels, Sized) else None
-        square = to_square(values, label_count, diagonal, self.is_similarity)
-        validate_size(len(square), max_points)
-        names = validate_names(len(square), labels)
+        square, names, tolerance = unpack_table(
+            values, labels, diagonal, self.is_similarity, max_points
+        )
         if diagonal == "ignore":
             np.fill_diagonal(square, np.nan)
             notes = (*notes, "The diagonal was ignored.")
-        tolerance = 1e-5 if getattr(values, "dtype", None) == np.float32 else 1e-9
         self.notes = (*notes, *self._complete_square(square, names, tolerance, asymmetry))
         self.clusters = tuple((name,) for name in names)
         self.values = make_read_only(square)
@@ -246,7 +236,7 @@ class DistanceTable(ProximityTable):
         3.0
         """
         items, own_labels = unpack_objects(objects)
-        _validate_memory(len(items), max_points, 8 * len(items) ** 2)
+        validate_memory(len(items), max_points, 8 * len(items) ** 2)
         names = validate_names(len(items), own_labels if labels is None else labels)
         values = np.empty((len(items), len(items)))
         for i, first in enumerate(track_progress(items, "Measuring distances")):
@@ -381,7 +371,7 @@ def _create_diagonal_error(message: str, python_advice: str) -> InputError:
     return error
 
 
-def _validate_memory(n: int, max_points: int, input_bytes: int) -> None:
+def validate_memory(n: int, max_points: int, input_bytes: int) -> None:
     """Refuse `n` objects if this process cannot hold both their table and a trace of it."""
     validate_size(n, max_points)
     byte_count = 16 * n * n

@@ -26,12 +26,14 @@ type Source = FilePath | bytes | IO[bytes] | IO[str] | Mapping[str, object]
 type LineNumbers = int | Sequence[int] | None
 
 MAX_BYTES = 100_000_000
+MAX_NAME_WORDS = 8  # In a line that is split at spaces.
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 # Each is rare, and the detector confuses it with a Western encoding.
 EXCLUDED_ENCODINGS = "cp1257 cp1258 mac-cyrillic mac-greek mac-iceland mac-latin2 mac-turkish"
 # Markdown's code fence, or its rule under a header.
 RULE_LINE = re.compile(r"```\w*\s*|[\s:+|,;]*[-=]{3}[-=\s:+|,;]*")
 MARKDOWN_EMPHASIS = re.compile(r"(\*\*|__|`)([^|]+?)\1")
+QUOTED_LABEL = re.compile(r'^"[^"\s][^"]*"')  # R quotes every label.
 R_INDEX = re.compile(r"\[,?(\d+),?\]")
 
 
@@ -235,9 +237,10 @@ def _iterate_records(lines: list[str], separator: str) -> Iterator[tuple[int, st
     padding = f"{separator} \t\n\xa0"
     index = 0
     for line in remaining:
-        if '"' not in line:
+        unquoted = QUOTED_LABEL.sub("label", line, 1) if line[:1] == '"' else line
+        if '"' not in unquoted:
             index += 1
-            if (text := line.rstrip(padding)) and not RULE_LINE.fullmatch(text):
+            if (text := unquoted.rstrip(padding)) and not RULE_LINE.fullmatch(text):
                 yield index, line.rstrip("\n"), text.count(separator) + 1
             continue
         reader = csv.reader(chain([line], remaining), delimiter=separator, skipinitialspace=True)
@@ -262,7 +265,9 @@ def _iterate_records(lines: list[str], separator: str) -> Iterator[tuple[int, st
 
 def _normalize_spaces(lines: list[str]) -> list[str]:
     """Put one space between cells, unwrap the rows of a PHYLIP file, and quote `Red elm`."""
-    rows = [(R_INDEX.sub(r"\1", line) if "[" in line else line).split() for line in lines]
+    lines = [R_INDEX.sub(r"\1", line) if "[" in line else line for line in lines]
+    lines = [" ".join(line.split()) if "  " in line or "\t" in line else line for line in lines]
+    rows = [line.rstrip().split(maxsplit=MAX_NAME_WORDS) for line in lines]
     filled = list(filter(None, rows))
     declares_count = len(filled) > 2 and " ".join(filled[0]).isdecimal() and is_text(filled[1][0])
     if declares_count and filled[0] == [str(sum(is_text(row[0]) for row in filled))]:
@@ -274,8 +279,9 @@ def _normalize_spaces(lines: list[str]) -> list[str]:
                 previous += row
                 row.clear()
     # Every row has the same number of leading text columns. More words belong to its name.
-    if len(set(map(len, filled))) > 1 and not any('"' in line for line in lines):
-        word_counts = [(row, len(list(takewhile(is_text, row)))) for row in filled]
+    space_counts = {line.strip().count(" ") for line in lines if line.strip()}
+    if len(space_counts) > 1 and not any('"' in line for line in lines):
+        word_counts = [(row, len(list(takewhile(is_text, row[:MAX_NAME_WORDS])))) for row in filled]
         named = [(row, count) for row, count in word_counts if 0 < count < len(row)]
         text_column_count = min((count for _, count in named), default=0)
         for row, count in named:

@@ -3,16 +3,25 @@
 This is the one module of `readers` that `data` calls, because its constructors accept frames.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
 lazy import pandas as pd
 
-from hctrace.data.arrays import deduplicate_names, is_frame, is_ragged, to_float_array
+from hctrace.data.arrays import (
+    deduplicate_names,
+    is_frame,
+    is_ragged,
+    to_float_array,
+    validate_names,
+)
 from hctrace.data.points import Points, SourceRows
+from hctrace.data.table import ProximityTable, validate_memory
 from hctrace.errors import InputError, format_arguments
 from hctrace.readers.kinds import detect_table_kinds
+from hctrace.readers.triangles import count_objects, to_square
+from hctrace.validation import validate_size
 lazy from hctrace.readers.columns import Column, Role, name_columns
 lazy from hctrace.readers.features import Dataset
 lazy from hctrace.readers.grids import align_columns
@@ -86,7 +95,27 @@ def _convert_series(series: pd.Series) -> np.ndarray:
     return np.array([(NumericCell if isinstance(c, float) else str)(c) for c in cells], object)
 
 
-def unpack_table_frame(frame: Any) -> tuple[np.ndarray, Sequence[str] | None]:
+def unpack_table(
+    values: Any, labels: Any, diagonal: str | None, is_similarity: bool, max_points: int
+) -> tuple[np.ndarray, tuple[str, ...], float]:
+    """Return any form of table as a new square, its labels, and its relative rounding error."""
+    own_labels: Sequence[str] | None = None
+    if isinstance(values, ProximityTable):
+        own_labels = values.labels
+        values = values.values
+    elif hasattr(values, "columns") and isinstance(values, Sized):
+        validate_size(len(values), max_points)
+        values, own_labels = _unpack_table_frame(values)
+    labels = own_labels if labels is None else labels
+    validate_memory(count_objects(values), max_points, getattr(values, "nbytes", 0))
+    label_count = len(labels) if isinstance(labels, Sized) else None
+    square = to_square(values, label_count, diagonal, is_similarity)
+    validate_size(len(square), max_points)
+    tolerance = 1e-5 if getattr(values, "dtype", None) == np.float32 else 1e-9
+    return square, validate_names(len(square), labels), tolerance
+
+
+def _unpack_table_frame(frame: Any) -> tuple[np.ndarray, Sequence[str] | None]:
     """Return a pandas or polars frame's cells, with columns in row order, and its labels."""
     is_pandas = hasattr(frame, "index")
     cells = frame.to_numpy()

@@ -4,17 +4,24 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
 from hctrace.data.arrays import deduplicate_names, validate_column_names
-from hctrace.data.square import to_square
 from hctrace.errors import InputError
 from hctrace.formatting.names import format_names
 from hctrace.readers.body import HEADER_SUGGESTIONS, Body
 from hctrace.readers.cells import trim_row
 from hctrace.readers.columns import EXPORT_ADVICE, Column
 from hctrace.readers.numerals import is_text
+from hctrace.readers.triangles import (
+    has_diagonal_edge,
+    has_table_shape,
+    is_triangle,
+    to_square,
+    trim_entries,
+)
 
 MAX_LEADING_COLUMNS = 4
 
@@ -36,11 +43,14 @@ def stack_numbers(columns: Sequence[Column]) -> np.ndarray:
 
 def find_grid(body: Body, header: bool | None, labels: str | bool | None) -> Grid:
     """Separate the entries in `body` from the names, which may be words or integers."""
+    if len(body.header) == len(body.columns) and _is_mostly_text(Column("", body.columns[-1])):
+        *others, last = body.columns  # Names or remarks after the entries move before them.
+        body = replace(body, columns=[last, *others], header=[body.header[-1], *body.header[:-1]])
     columns = [Column("", cells) for cells in body.columns]
     names = trim_row(body.header)
     leading = columns[:MAX_LEADING_COLUMNS]
     headings = [(names[j : j + 1] or [""])[0] or f"column {j + 1}" for j in range(len(leading))]
-    named = [j for j, c in enumerate(leading) if 2 * sum(map(is_text, c.texts)) > len(c.cells)]
+    named = [j for j, column in enumerate(leading) if _is_mostly_text(column)]
     if isinstance(labels, str):
         named = [headings.index(validate_column_names(labels, headings)[0])]
     # The entries follow the columns of text, or an empty margin.
@@ -78,6 +88,10 @@ def find_grid(body: Body, header: bool | None, labels: str | bool | None) -> Gri
     return Grid(body, columns[start:], row_names, names, left_out)
 
 
+def _is_mostly_text(column: Column) -> bool:
+    return column.has_text_cells and 2 * sum(map(is_text, column.texts)) > len(column.cells)
+
+
 def _find_numeric_names(
     columns: list[Column], header: bool | None, has_labels: bool
 ) -> tuple[int, int]:
@@ -96,41 +110,10 @@ def _find_numeric_names(
     readings = [(top, 0) for top in tops] + [(top, 1) for top in tops if is_key_column[top]]
     valid = [(top, left) for top, left in readings if has_table_shape(values[top:, left:])]
     counts_up = values[0, 0] <= 1 and len(values) > 2 and (np.diff(values[:, 0]) == 1).all()
-    if counts_up and {(0, 0), (0, 1)} <= set(valid) and not _has_diagonal(trim_entries(values)):
+    if counts_up and {(0, 0), (0, 1)} <= set(valid) and not has_diagonal_edge(trim_entries(values)):
         message = "The first column counts up, so it may number the rows."
         raise InputError(message, [{"labels": "column 1"}, {"labels": False}])
     return (valid or readings)[0]
-
-
-def trim_entries(values: np.ndarray) -> list[np.ndarray]:
-    """Return each row from its first entry to its last."""
-    spans = (np.flatnonzero(row) for row in ~np.isnan(values))
-    return [
-        row[s[0] : s[-1] + 1] if len(s) else row[:0] for row, s in zip(values, spans, strict=True)
-    ]
-
-
-def is_triangle(rows: Sequence[np.ndarray]) -> bool:
-    """Return whether the rows grow or shrink by one entry, from or to at most one."""
-    lengths = list(map(len, rows))
-    return min(lengths) <= 1 <= max(lengths) and set(np.diff(lengths)) in ({1}, {-1}, set())
-
-
-def has_table_shape(values: np.ndarray) -> bool:
-    """Return whether `values` is a triangle, or a square that is filled off its diagonal."""
-    is_filled = ~np.isnan(values) | np.eye(*values.shape, dtype=bool)
-    is_square = values.shape[0] == values.shape[1] and bool(is_filled.all())
-    return values.size > 0 and (is_square or is_triangle(trim_entries(values)))
-
-
-def _has_diagonal(rows: Sequence[np.ndarray]) -> bool:
-    """Return whether the long edge of a triangle is mostly zero, or mostly its largest value."""
-    if not all(map(len, rows)):
-        return False
-    edge = np.array([row[-1 if len(rows[0]) == 1 else 0] for row in rows])
-    entries = np.concatenate(rows)
-    is_largest = np.mean(edge == np.nanmax(entries)) > 0.5 and np.nanmin(entries) < edge.max()
-    return bool(np.mean(edge == 0) > 0.5 or is_largest)
 
 
 def arrange_grid(grid: Grid, values: np.ndarray, diagonal: str | None) -> tuple[np.ndarray, Grid]:
@@ -139,7 +122,7 @@ def arrange_grid(grid: Grid, values: np.ndarray, diagonal: str | None) -> tuple[
     labels, names = deduplicate_names(grid.labels), deduplicate_names(grid.names)
     rows = trim_entries(values)
     is_triangular = is_triangle(rows)
-    has_diagonal = diagonal == "ignore" or (is_triangular and _has_diagonal(rows))
+    has_diagonal = diagonal == "ignore" or (is_triangular and has_diagonal_edge(rows))
     if names and values.shape[1] > len(names):
         raise InputError(
             f"A row has {values.shape[1]} entries for {len(names)} names.{EXPORT_ADVICE}"
@@ -175,8 +158,8 @@ def arrange_grid(grid: Grid, values: np.ndarray, diagonal: str | None) -> tuple[
 
 
 def _normalize_name(name: str) -> str:
-    """Ignore case, and R's habit of writing the column for `Red elm` as `Red.elm`."""
-    return name.casefold().replace(".", " ")
+    """Ignore case, Unicode composition, and R's habit of writing the column for `Red elm` as `Red.elm`."""
+    return normalize("NFC", name).casefold().replace(".", " ")
 
 
 def align_columns(

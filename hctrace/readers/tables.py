@@ -4,15 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
 from hctrace.data.arrays import validate_column_names
-from hctrace.data.square import DIAGONAL_SUGGESTIONS
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.formatting.names import format_names
-from hctrace.readers import grids, kinds
+from hctrace.readers import grids, kinds, triangles
 from hctrace.readers.body import Body
 from hctrace.readers.columns import EXPORT_ADVICE, Column, name_columns, parse_columns
 from hctrace.readers.numerals import is_text
@@ -37,7 +37,7 @@ def detect_table(body: Body, header: bool | None) -> kinds.DataKindError | None:
             values = grids.stack_numbers(grid.columns)
             if len(values) > 2 or (grid.labels and grid.names):
                 found = kinds.detect_table_kinds(values, grid.labels, grid.names)
-            if len(values) > 2 and grids.is_triangle(grids.trim_entries(values)):
+            if len(values) > 2 and triangles.is_triangle(triangles.trim_entries(values)):
                 square, grid = grids.arrange_grid(grid, values, None)
                 found = _get_kinds(body, square, grid.labels)
         except InputError as error:  # With suggestions, it is a table in more than one way.
@@ -59,14 +59,16 @@ def read_table[Table: ProximityTable](
 ) -> Table:
     """Read `body` as a `table_class` under a reader's `options`, unless it is of another kind."""
     diagonal = options["diagonal"]
-    suggestions: Any = DIAGONAL_SUGGESTIONS[:1]
+    suggestions: Any = triangles.DIAGONAL_SUGGESTIONS[:1]
     if found := _find_pairs(body, allows_numbers=options["labels"] is None):
         square, labels = _arrange_pairs(body, *found, options["value_column"])
         notes = body.list_notes()
     else:
         grid = grids.find_grid(body, options["header"], options["labels"])
         shape = len(grid.body.indices), len(grid.columns)
-        is_table = shape[0] == shape[1] or grids.has_table_shape(grids.stack_numbers(grid.columns))
+        is_table = shape[0] == shape[1] or triangles.has_table_shape(
+            grids.stack_numbers(grid.columns)
+        )
         problem = (
             f"The file has {shape[0]:,} rows of {shape[1]:,} values, so it is not a square, a "
             f"triangle or a complete list of pairs.{EXPORT_ADVICE}"
@@ -84,8 +86,8 @@ def read_table[Table: ProximityTable](
         labels = list(grid.labels)
         notes = grid.body.list_notes()
         notes += (f"Left out: {format_names(grid.left_out)}.",) if grid.left_out else ()
-        if not labels and grids.is_triangle(grids.trim_entries(values)):
-            suggestions = DIAGONAL_SUGGESTIONS
+        if not labels and triangles.is_triangle(triangles.trim_entries(values)):
+            suggestions = triangles.DIAGONAL_SUGGESTIONS
     if (count := body.declared_count) not in (None, len(square)):
         raise InputError(f"The first line declares {count} objects, but {len(square)} follow.")
     possible = _get_kinds(body, square, labels)
@@ -109,25 +111,26 @@ def read_table[Table: ProximityTable](
 
 
 def _find_pairs(body: Body, allows_numbers: bool) -> tuple[Pairs, dict[str, Column]] | None:
-    """Return the names in each row and the columns after them, if the rows are pairs.
+    """Return the names in each row and the columns of values, if the rows are pairs.
 
-    Two adjacent columns, after at most an index, must hold half of the pairs of their names. With
+    Two adjacent columns, after at most one other, must hold half of the pairs of their names. With
     `allows_numbers`, integers are names too, provided that every pair of them is there.
     """
-    for start in range(min(2, len(body.columns) - 2)):
+    for start in range(2 if len(body.columns) > 2 else 0):
         left, right = (Column("", cells) for cells in body.columns[start : start + 2])
         is_named = all(side.has_text_cells and is_text(side.cells[-1]) for side in (left, right))
         if not (is_named or (allows_numbers and len(body.columns) == start + 3)):
             continue
         first = 0 if left.texts[0] or right.texts[0] else 1  # pandas writes the header ",,0".
-        pairs = list(zip(left.texts[first:], right.texts[first:], strict=True))
+        sides = ([normalize("NFC", text) for text in side.texts[first:]] for side in (left, right))
+        pairs = list(zip(*sides, strict=True))
         name_count = len({name for pair in pairs for name in pair})
         listed_count = len({frozenset(pair) for pair in pairs if pair[0] != pair[1] and all(pair)})
         is_complete = listed_count * (2 if is_named else 1) >= math.comb(name_count, 2) >= 3
         if is_complete and len(pairs) <= name_count**2 and {*left.texts} & {*right.texts}:
             headings = body.header + [""] * len(body.columns)
             table = name_columns(Column(headings[j], c[first:]) for j, c in enumerate(body.columns))
-            return pairs, dict(list(table.items())[start + 2 :])
+            return pairs, dict(list(table.items())[start + 2 :] or list(table.items())[:1])
     return None
 
 

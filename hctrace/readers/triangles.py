@@ -1,6 +1,6 @@
-"""Expands a triangle or a condensed vector to a square array, and makes a square symmetric."""
+"""Recognizes a triangle and its diagonal, and expands it or a condensed vector to a square."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import isqrt
 from typing import Any
 
@@ -9,7 +9,6 @@ import numpy as np
 from hctrace.data.arrays import is_ragged, to_float_array
 from hctrace.errors import InputError
 
-TILE_SIZE = 256  # a large table is processed tile by tile, so that it is never copied
 DIAGONAL_SUGGESTIONS = ({"diagonal": "ignore"}, {"diagonal": "absent"})
 
 
@@ -59,7 +58,7 @@ def to_square(
     rows = [to_float_array(row) for row in values if len(row)]
     if shortest == 0 or diagonal == "absent":
         return _fill_square(rows, len(rows) + 1, is_lower)
-    has_diagonal = diagonal or _has_diagonal(rows, is_lower, label_count, is_similarity)
+    has_diagonal = diagonal or _is_diagonal(rows, is_lower, label_count, is_similarity)
     return _fill_square(rows, len(rows) if has_diagonal else len(rows) + 1, is_lower)
 
 
@@ -74,10 +73,10 @@ def _expand_condensed(vector: np.ndarray) -> np.ndarray:
     return _fill_square(np.split(vector, np.arange(n - 1, 1, -1).cumsum()), n, is_lower=False)
 
 
-def _has_diagonal(
+def _is_diagonal(
     rows: Sequence[np.ndarray], is_lower: bool, label_count: int | None, is_similarity: bool
 ) -> bool:
-    """Return whether the long edge of a triangle is the table's diagonal."""
+    """Return whether the long edge of a triangle is the diagonal of a table of known kind."""
     edge = np.array([row[-1 if is_lower else 0] for row in rows])
     if not is_similarity and not edge.any() and any(row.any() for row in rows):
         return True
@@ -106,72 +105,32 @@ def _fill_square(rows: Sequence[np.ndarray], n: int, is_lower: bool) -> np.ndarr
     return square
 
 
-def get_rounding_error(square: np.ndarray, tolerance: float) -> float:
-    """Return the absolute error to ignore in `square`, given a relative `tolerance`."""
-    return tolerance * min(1.0, float(np.fmax.reduce(square, axis=None, initial=0)))
+def trim_entries(values: np.ndarray) -> list[np.ndarray]:
+    """Return each row from its first entry to its last."""
+    spans = (np.flatnonzero(row) for row in ~np.isnan(values))
+    return [
+        row[s[0] : s[-1] + 1] if len(s) else row[:0] for row, s in zip(values, spans, strict=True)
+    ]
 
 
-def symmetrize(
-    square: np.ndarray, labels: Sequence[str], tolerance: float, asymmetry: str, is_similarity: bool
-) -> tuple[str, ...]:
-    """Make `square` exactly symmetric with a zero diagonal, in place, and return notes.
-
-    A blank or all-zero triangle is mirrored from the other. The two directions are averaged if
-    they agree within the relative `tolerance`, or if `asymmetry` is "mean".
-    """
-    rounding_error = get_rounding_error(square, tolerance)
-    minimum = -np.inf if is_similarity else 0
-    np.fill_diagonal(square, 0)
-    has_lower = _has_lower_triangle(square)
-    is_triangular = has_lower != _has_lower_triangle(square.T)
-    notes = ("Each entry is the mean of its two directions.",) if asymmetry == "mean" else ()
-    if is_triangular and not np.isnan(square[[0, -1], [-1, 0]]).any():
-        side = "upper" if has_lower else "lower"
-        notes = (f"The {side} triangle is all zeros, so it was read as blank.",)
-
-    def reject_entries(is_invalid: np.ndarray, problem: str, *suggestions: dict[str, str]) -> None:
-        if is_invalid.any():
-            i, j = np.argwhere(is_invalid)[0].tolist()
-            raise InputError(
-                f'The {"similarity" if is_similarity else "distance"} between "{labels[top + i]}" '
-                f'and "{labels[left + j]}" is {problem.format(tile[i, j], mirror[i, j])}',
-                suggestions,
-            )
-
-    for top, left, below, above in _iterate_tiles(square):
-        tile, mirror = below, above
-        if is_triangular:
-            tile = below if has_lower else above
-            tile = mirror = np.tril(tile) + np.tril(tile, -1).T if top == left else tile
-        if not (np.array_equal(tile, mirror) and 0 <= tile.min() <= tile.max() < np.inf):
-            low, high = np.fmin(tile, mirror), np.fmax(tile, mirror)  # NaN takes its mirror's value
-            reject_entries(np.isnan(low), "missing. Fill it in: every pair needs a value.")
-            reject_entries(np.isinf(low) | np.isinf(high), "infinite. Give a finite number.")
-            is_negative = (tile < minimum - rounding_error, mirror < minimum - rounding_error)
-            reject_entries(is_negative[0], "{0:.12g}. A distance cannot be negative.")
-            reject_entries(is_negative[1], "{1:.12g}. A distance cannot be negative.")
-            if asymmetry != "mean":
-                differs = high - low > rounding_error + tolerance * abs(high)
-                problem = "{0:.12g} one way and {1:.12g} the other."
-                reject_entries(differs, problem, {"asymmetry": "mean"})
-            tile = np.maximum(low + (high - low) / 2, minimum)
-        elif not is_triangular:
-            continue
-        below[:] = tile
-        above[:] = tile
-    return notes
+def is_triangle(rows: Sequence[np.ndarray]) -> bool:
+    """Return whether the rows grow or shrink by one entry, from or to at most one."""
+    lengths = list(map(len, rows))
+    return min(lengths) <= 1 <= max(lengths) and set(np.diff(lengths)) in ({1}, {-1}, set())
 
 
-def _iterate_tiles(square: np.ndarray) -> Iterator[tuple[int, int, np.ndarray, np.ndarray]]:
-    """Yield the corner of each tile on or below the diagonal, the tile and its mirror image."""
-    for top in range(0, len(square), TILE_SIZE):
-        for left in range(0, top + 1, TILE_SIZE):
-            rows, columns = slice(top, top + TILE_SIZE), slice(left, left + TILE_SIZE)
-            yield top, left, square[rows, columns], square[columns, rows].T
+def has_table_shape(values: np.ndarray) -> bool:
+    """Return whether `values` is a triangle, or a square that is filled off its diagonal."""
+    is_filled = ~np.isnan(values) | np.eye(*values.shape, dtype=bool)
+    is_square = values.shape[0] == values.shape[1] and bool(is_filled.all())
+    return values.size > 0 and (is_square or is_triangle(trim_entries(values)))
 
 
-def _has_lower_triangle(square: np.ndarray) -> bool:
-    return any(
-        (np.abs(np.tril(tile, -1) if top == left else tile) > 0).any()
-        for top, left, tile, _ in _iterate_tiles(square)
-    )
+def has_diagonal_edge(rows: Sequence[np.ndarray]) -> bool:
+    """Return whether the long edge of a triangle is mostly zero, or mostly its largest value."""
+    if not all(map(len, rows)):
+        return False
+    edge = np.array([row[-1 if len(rows[0]) == 1 else 0] for row in rows])
+    entries = np.concatenate(rows)
+    is_largest = np.mean(edge == np.nanmax(entries)) > 0.5 and np.nanmin(entries) < edge.max()
+    return bool(np.mean(edge == 0) > 0.5 or is_largest)

@@ -176,10 +176,9 @@ class OwnData(FormPanel):
         return self._build_report().to_html() + picture
 
     def _build_report(self) -> Document:
-        if self.error_message:
-            return Document([Paragraph(self.error_message)])
         summary, preview, notes = self.summary
-        return Document([Paragraph(summary), *preview, *notes])
+        blocks = [Paragraph(summary), *preview, *notes]
+        return Document([Paragraph(self.error_message)] if self.error_message else blocks)
 
     def _load_source(self, source: DataSource, content: Content | None = None) -> None:
         """Read and cluster `source`. With `content`, its file is not parsed again."""
@@ -211,9 +210,12 @@ class OwnData(FormPanel):
 
     def _select_columns(self, changes: dict[str, bool]) -> None:
         self.columns |= changes
-        if not (columns := self._get_selected_columns()):
-            raise InputError("Select at least one column.")
-        self._load_source(self.source.add_options(columns=columns), self._content)
+        if columns := self._get_selected_columns():
+            self._load_source(self.source.add_options(columns=columns), self._content)
+        else:
+            self.data = None
+            self.choices = {}
+            self.error_message = "Select at least one column."
 
     def _update_clustering(self, data: Points | ProximityTable) -> None:
         try:

@@ -15,7 +15,6 @@ EFFECTS: dict[tuple[str, object], str] = {
     ("header", False): "Read the first row as data",
     ("separator", " "): "Split each line at spaces",
     ("separator", "\t"): "Split each line at tabs",
-    ("separator", ","): "Split each line at commas",
     ("separator", ";"): "Split each line at semicolons",
     ("decimal", "."): "Take the point as the decimal mark",
     ("decimal", ","): "Take the comma as the decimal mark",
@@ -72,8 +71,7 @@ def describe_option(name: str, value: Any, source: DataSource) -> str:
 def describe_columns(selection: list[str], alternatives: list[list[str]]) -> str:
     """Return the effect of using the columns `selection`, as its difference from `alternatives`."""
     offered = dict.fromkeys(name for names in alternatives for name in names)
-    omitted = offered.keys() - selection
-    if omitted:
+    if omitted := offered.keys() - selection:
         return f"Leave out {format_names([name for name in offered if name in omitted])}"
     shared = set(selection).intersection(*alternatives)
     added = [name for name in selection if name not in shared]

@@ -217,7 +217,7 @@ def test_column_with_stray_text_can_be_deselected():
     set_control(widget, "height", False)
     assert (widget.points.columns, widget.points.labels[0]) == (("width",), "Oak")
     set_control(widget, "width", False)
-    assert "at least one column" in widget.alert.value
+    assert "at least one column" in parse_forms(widget).select_one("[role=alert]").text
 
 
 @pytest.mark.parametrize(

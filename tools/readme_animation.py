@@ -9,16 +9,15 @@ from tests.support.jupyterlab import open_browser
 from tests.support.paths import ROOT
 
 FRAME_MILLISECONDS = 100
-TRANSITION_FRAME_COUNT = 15
 HOLD_MILLISECONDS = 1600
 
 
 def record_player() -> list[tuple[Image.Image, int]]:
-    """Play every step, point at one new cell of each, and return the frames and their durations."""
+    """Play every step, and return the frames and their durations."""
     player = hctrace.play(hctrace.agglomerate(hctrace.datasets.five_points(), "single"))
     frames = []
     with open_browser() as browser:
-        page = browser.new_page(viewport={"width": 840, "height": 512})
+        page = browser.new_page(viewport={"width": 840, "height": 548})
         page.set_content(player.to_html())
         page.locator("[data-phase=done]").wait_for()
         page.clock.install(time=0)
@@ -31,12 +30,10 @@ def record_player() -> list[tuple[Image.Image, int]]:
         capture_frame(HOLD_MILLISECONDS)
         for _ in player.trace.steps:
             page.get_by_role("button", name="Next").click()
-            for _ in range(TRANSITION_FRAME_COUNT):
+            capture_frame(FRAME_MILLISECONDS)
+            while not page.locator("[data-phase=done]").count():
                 capture_frame(FRAME_MILLISECONDS)
-            capture_frame(HOLD_MILLISECONDS // 2)
-            if (new_cell := page.locator(".after td.new", has_text=".").first).count():
-                new_cell.hover()
-                capture_frame(HOLD_MILLISECONDS)
+            capture_frame(HOLD_MILLISECONDS)
     return frames
 
 

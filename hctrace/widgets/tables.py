@@ -47,7 +47,8 @@ def render_table(role: str, caption: str, headers: Sequence[str], rows: Iterable
     """Return a table from the HTML of its caption, its column headers and its rows' cells."""
     header = "".join(f'<th scope="col">{header}</th>' for header in headers)
     body = "".join(f"<tr>{row}</tr>" for row in [f"<td></td>{header}", *rows])
-    table = f'<table style="--count:{len(headers)}"><caption>{caption}</caption>{body}</table>'
+    caption = caption and f"<caption>{caption}</caption>"
+    table = f'<table style="--count:{len(headers)}">{caption}{body}</table>'
     return f'<div class="{role}">{table}</div>'
 
 

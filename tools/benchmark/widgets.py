@@ -13,7 +13,7 @@ from tools.benchmark.inputs import generate_values
 from tools.benchmark.timing import Report, Timing
 
 EVENT_COUNT = 5
-IDLE_MILLISECONDS = 400  # between events
+IDLE_MILLISECONDS = 600  # between events
 DRAG_SECONDS = 3
 
 LOAD_CODE = "import numpy as np\nX = np.load('points.npy')\n"
@@ -37,6 +37,8 @@ def draw(step=(len(Z) - 1) // 2):
 IMAGE_STATE = "output => [...output.querySelectorAll('img')].find(image => image.complete)?.src"
 STEP_STATE = "output => output.querySelector('.hctrace-player')?.dataset.step"
 TABLE_STATE = "output => output.querySelector('.hctrace-player')?.dataset.detailStep"
+READOUT_STATE = "output => output.querySelector('.readout:not(:has(.lines))')?.textContent"
+PHASE_STATE = "output => output.querySelector('.hctrace-player')?.dataset.phase"
 REVISION_STATE = "output => output.querySelector('.hctrace-player')?.dataset.revision"
 FORM_STATE = "output => output.querySelector('.hctrace-form')?.textContent"
 
@@ -50,7 +52,7 @@ WATCH_SCRIPT = """output => {
                 : requestAnimationFrame(poll);
             requestAnimationFrame(poll);
         }
-        for (const type of ["keydown", "click", "input"]) {
+        for (const type of EVENT_TYPES) {
             addEventListener(type, startPolling, {capture: true, signal: listeners.signal});
         }
         setTimeout(reject, 30000, "The output did not change.");
@@ -86,7 +88,9 @@ class Session:
 
     def __init__(self, lab: Lab, report: Report, values: np.ndarray) -> None:
         np.save(lab.directory / "points.npy", values)
-        self.lab, self.report, self.row_count = lab, report, len(values)
+        self.lab = lab
+        self.report = report
+        self.row_count = len(values)
         self.appearance_peers: dict[str, Timing] = {}
         self.event_peers: dict[str, Timing] = {}
 
@@ -103,7 +107,10 @@ class Session:
 
     def measure_latency(self, state: str, action: Callable[[], object]) -> float:
         """Return the seconds from the first input event of `action` until `state` changes."""
-        self.output.evaluate(WATCH_SCRIPT.replace("STATE", state))
+        types = ["pointermove"] if state == READOUT_STATE else ["keydown", "click", "input"]
+        self.output.evaluate(
+            WATCH_SCRIPT.replace("STATE", state).replace("EVENT_TYPES", str(types))
+        )
         action()
         return float(self.lab.page.evaluate("window.latency"))
 
@@ -148,12 +155,20 @@ class Session:
         self.event_peers["`interact`"] = timing
 
     def time_player(self) -> None:
-        """Measure a jump, the tables after a jump, and a step."""
+        """Measure a jump, the tables after a jump, a step, a cell's explanation and a flip."""
         self.show_widget("player", "hctrace.play(trace)")
         targets = [(self.row_count - 1) * tenths // 10 for tenths in (9, 2, 7, 3, 5)]
         self.time_events("player, jump", STEP_STATE, lambda i: self.set_slider(targets[i]))
         self.time_events("player, tables", TABLE_STATE, lambda i: self.set_slider(targets[i] - 1))
         self.time_events("player, step", STEP_STATE, lambda _: self.click_button("next"))
+        self.set_slider(targets[1])
+        cells = self.output.locator(".before td[data-cell]")
+        self.time_events("player, cell", READOUT_STATE, lambda i: cells.nth(i + 1).hover())
+        root = self.output.locator(".hctrace-player")
+        root.press("End")
+        self.lab.page.wait_for_timeout(IDLE_MILLISECONDS)
+        root.press("ArrowDown")
+        self.time_events("player, flip", PHASE_STATE, lambda _: root.press("Enter"))
 
     def time_cut_explorer(self) -> None:
         """Measure a change of k."""
@@ -173,6 +188,8 @@ class Session:
         linkages = ["single", "complete", "weighted", "median", "centroid"]
         state = "output => output.querySelector('.hctrace-player[data-step] svg.tree')?.innerHTML"
         self.time_events("own data, new linkage", state, lambda i: menu.select_option(linkages[i]))
+        boxes = self.output.get_by_role("checkbox")
+        self.time_events("own data, column", state, lambda _: boxes.first.click())
 
     def time_drill(self) -> None:
         """Measure the generation of a new problem."""
@@ -191,7 +208,8 @@ class Session:
     def time_playground(self) -> None:
         """Count the trees that are shown while a point is dragged in a circle."""
         self.show_widget("playground", "hctrace.widgets.playground(X)")
-        point, mouse = self.output.locator("circle.selected").first, self.lab.page.mouse
+        point = self.output.locator("circle.selected").first
+        mouse = self.lab.page.mouse
         point.scroll_into_view_if_needed()
         box = point.bounding_box()
         assert box is not None

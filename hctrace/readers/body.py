@@ -58,7 +58,11 @@ def read_body(cells: Cells, header: bool | None, decimal: str | None) -> Body:
     if not isinstance(header, bool | None):  # In pandas, header=0 means that there is a header.
         raise InputError(f"header must be True or False, got {header!r}.")
     count = _get_declared_count(cells)
-    indices = [i for i in range(count is not None, len(cells.lines)) if not _is_remark(cells, i)]
+    indices = [
+        i
+        for i, (line, width) in enumerate(zip(cells.lines, cells.widths, strict=True))
+        if not ((width == 1 or ": " in line or line[0] == "#") and _is_remark(cells, i))
+    ][count is not None :]
     head = _take_sample(cells, indices)
     sample = [*head.values(), *_take_sample(cells, indices[len(head) :][::-1]).values()]
     sample = [row for row in sample if any(map(is_number, row))] or sample[1:]
@@ -104,15 +108,14 @@ def _get_declared_count(cells: Cells) -> int | None:
 
 def _is_remark(cells: Cells, index: int) -> bool:
     """Recognize `# a comment` or `Source: a survey`, but not a row that lacks its numbers."""
-    line = cells.lines[index]
-    if not (cells.widths[index] == 1 < cells.max_width or ": " in line or line[0] == "#"):
-        return False
+    if cells.max_width == 1:  # Another cell may be a heading or an error value.
+        return cells.lines[index].startswith("# ")
     row = cells.get_row(index)
     first, *others = list(filter(None, trim_row(row))) or [""]
     if cells.separator == " ":
         return first == "#" or (first.endswith(":") and any(map(is_text, others)))
     is_sentence = ": " in first or (len(row) == 1 and len(first.split()) > 3)
-    is_marked = (is_sentence or first.startswith(("#", "*"))) and cells.max_width > 1
+    is_marked = is_sentence or first.startswith(("#", "*"))
     return (is_marked and not others) or (first[:2] == "# " and not any(map(is_number, others)))
 
 

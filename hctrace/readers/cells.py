@@ -240,7 +240,8 @@ def _iterate_records(lines: list[str], separator: str) -> Iterator[tuple[int, st
         unquoted = QUOTED_LABEL.sub("label", line, 1) if line[:1] == '"' else line
         if '"' not in unquoted:
             index += 1
-            if (text := unquoted.rstrip(padding)) and not RULE_LINE.fullmatch(text):
+            text = unquoted.rstrip(padding)
+            if text and (text[-1].isdigit() or not RULE_LINE.fullmatch(text)):
                 yield index, line.rstrip("\n"), text.count(separator) + 1
             continue
         reader = csv.reader(chain([line], remaining), delimiter=separator, skipinitialspace=True)

@@ -158,7 +158,7 @@ def arrange_grid(grid: Grid, values: np.ndarray, diagonal: str | None) -> tuple[
 
 
 def _normalize_name(name: str) -> str:
-    """Ignore case, Unicode composition, and R's habit of writing the column for `Red elm` as `Red.elm`."""
+    """Ignore case, Unicode composition, and that R writes `Red elm` as `Red.elm`."""
     return normalize("NFC", name).casefold().replace(".", " ")
 
 

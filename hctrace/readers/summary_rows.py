@@ -1,30 +1,30 @@
 """Finds rows, such as totals and means, that summarize other rows."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
-# No object is named like this, so the label is enough.
-MEAN_LABEL = re.compile(
-    r"\b(mean|average|avg|median|moyenne|promedio|durchschnitt|mittel(wert)?|среднее|平均"
-    r"|(sub|grand).?total|std|std?\.? ?dev|standard (deviation|error)|variance|m(in|ax)imum)\W*$"
+# No object's label ends like this, so the label is enough.
+MEAN_WORDS = (
+    "mean average avg median moyenne promedio durchschnitt mittel mittelwert среднее 平均 "
+    "subtotal sub-total std stdev stddev st.dev deviation variance minimum maximum"
 )
 # Total is also a company, so its values must agree. Max is a person, so it must come last.
-TOTAL_LABEL = re.compile(
-    r"^$|total|summ[ae]|gesamt|итог|всего|合[計计]|\b(sum|somm[ae]|[sz][ou]ma)\b"
-)
-FOOTER_LABEL = re.compile(r"^(s\.?[de]|min|max|count|m[eé]dia)\.?$")
-ANY_LABEL = re.compile(f"{MEAN_LABEL.pattern}|{TOTAL_LABEL.pattern}|{FOOTER_LABEL.pattern}")
+TOTAL_WORDS = "итого итог всего 合計 合计 sum somme somma suma soma"
+FOOTER_WORDS = "sd s.d se dev error min max count media média"
+LABEL_KINDS = {
+    **dict.fromkeys(MEAN_WORDS.split(), "mean"),
+    **dict.fromkeys(["", *TOTAL_WORDS.split()], "total"),
+    **dict.fromkeys(FOOTER_WORDS.split(), "footer"),
+}
 MAX_COLUMN_COUNT = 10  # More columns add time and no evidence.
 
 
 @np.errstate(all="ignore")
 def find_summary_rows(values: np.ndarray, labels: Sequence[str]) -> dict[int, str]:
     """Return a phrase such as "equals the sum" by row index. `labels` may be empty."""
-    # A label that ends in a digit, such as S12, numbers an object.
-    words = {i: label.lower() for i, label in enumerate(labels) if not label[-1:].isdigit()}
-    labeled = [index for index, word in words.items() if ANY_LABEL.search(word)]
+    kinds = {index: kind for index, label in enumerate(labels) if (kind := _classify_label(label))}
+    labeled = list(kinds)
     values = values[:, np.argsort(~values.any(axis=0), stable=True)[:MAX_COLUMN_COUNT]]
     others = np.delete(values, labeled, axis=0)
     total = np.nansum(others, axis=0)
@@ -33,14 +33,14 @@ def find_summary_rows(values: np.ndarray, labels: Sequence[str]) -> dict[int, st
     for position, index in enumerate(labeled):
         group = values[labeled[position - 1] + 1 if position else 0 : index]
         sums = np.array([total, np.nansum(group, axis=0) if len(group) > 1 else total])
-        is_total = TOTAL_LABEL.search(words[index])
+        is_total = kinds[index] == "total"
         is_in_footer = len(values) - index == len(labeled) - position
         # One column is enough: another may hold a rate, and a total may be out of date.
         if is_total and (abs(sums - values[index]) < 0.01 * abs(values[index])).any():
             found[index] = "equals the sum"
-        elif MEAN_LABEL.search(words[index]) or (is_in_footer and not is_total):
+        elif kinds[index] == "mean" or (is_in_footer and not is_total):
             found[index] = "is named as a summary"
-        elif is_total and words[index] and (values[index] > largest).all():
+        elif is_total and labels[index] and (values[index] > largest).all():
             found[index] = "may be a total"
     # Under any label, the first row or one of the last two may summarize the rest.
     indices = np.delete(np.arange(len(values)), list(found)).tolist()
@@ -52,6 +52,17 @@ def find_summary_rows(values: np.ndarray, labels: Sequence[str]) -> dict[int, st
             found[indices[position]] = f"equals the {name}"
             break
     return dict(sorted(found.items()))
+
+
+def _classify_label(label: str) -> str | None:
+    """Return the kind of summary that `label` names, by its last word or by a word for total."""
+    text = label.lower()
+    if kind := LABEL_KINDS.get(text.rpartition(" ")[2].strip(".:*()") or text):
+        return kind
+    is_total = (
+        "total" in text or text.endswith(("summe", "summa")) or "gesamt" in text
+    )  # As in Zwischensumme.
+    return "total" if is_total else None
 
 
 def _match_statistic(row: np.ndarray, rows: np.ndarray, allows_mean: bool) -> str | None:

@@ -121,7 +121,7 @@ def is_triangle(rows: Sequence[np.ndarray]) -> bool:
 
 def has_table_shape(values: np.ndarray) -> bool:
     """Return whether `values` is a triangle, or a square that is filled off its diagonal."""
-    is_filled = ~np.isnan(values) | np.eye(*values.shape, dtype=bool)
+    is_filled = ~np.isnan(values) | np.eye(len(values), values.shape[1], dtype=bool)
     is_square = values.shape[0] == values.shape[1] and bool(is_filled.all())
     return values.size > 0 and (is_square or is_triangle(trim_entries(values)))
 

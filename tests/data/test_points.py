@@ -60,6 +60,7 @@ def test_labels_are_taken_by_position_and_made_unique():
         (np.corrcoef(SQUARE), "SimilarityTable"),
         (pd.DataFrame(SQUARE + np.tri(4), list("abcd"), list("abcd")), "DistanceTable"),
         (pl.DataFrame({"w": [1, None, 3]}), 'Row "2", column "w" is empty'),
+        (pd.DataFrame({"w": ["1,234", "2"]}), "number of thousands.$"),
         ([1j, 2], "complex"),
         (pd.DataFrame({"z": [1j, 2]}), "complex"),
         ([[1, 2], [3]], "Row 2 has 1 values"),

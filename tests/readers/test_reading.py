@@ -40,6 +40,7 @@ AMBIGUOUS_FILES = [
     ("Unit,kg\ngene,3,1\na,1,5\nb,4,2", "header or", {"header": True}, [[1, 5], [4, 2]]),
     ("n,p,h\na,40m2,1\nb,65m2,2", 'holds "40m2"', {"columns": ["h"]}, [[1], [2]]),
     ("n,p,h\na,3 yrs,1\nb,12yrs,2", 'holds "3 yrs"', {"columns": ["h"]}, [[1], [2]]),
+    ("w,h\n1.250,1\n950,2", "thousands", {"decimal": ","}, [[1250, 1], [950, 2]]),
     ("w\th\n1.250\t1\n2.500\t2", "thousands", {"decimal": ","}, [[1250, 1], [2500, 2]]),
     (SAMPLE + "Total,11.1,4.0", "equals the sum", {"skip_lines": [6]}, SAMPLE_VALUES),
     (SAMPLE + "SD,1.23,2.92", "named as", {"skip_lines": [6]}, SAMPLE_VALUES),

@@ -20,7 +20,7 @@ EUROPEAN = {"sep": ";", "decimal": ","}
 def create_frame(values: np.ndarray) -> pd.DataFrame:
     """Return `values` with a name for each row and column."""
     row_count, column_count = values.shape
-    index = pd.Index([f"site {number}" for number in range(row_count)], name="site")
+    index = pd.Index([f"plot {number} north" for number in range(row_count)], name="site")
     return pd.DataFrame(values, index, [f"v{number}" for number in range(column_count)])
 
 

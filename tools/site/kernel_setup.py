@@ -23,12 +23,15 @@ copyTheme();
 def render_frame(widget: ViewerPanel) -> str:
     """Return the offline page of `widget` in a frame whose height is known before it loads.
 
-    In a narrow frame the height depends on how the controls wrap. An invisible copy of the empty
-    widget, which needs no script, gives the frame that height: see `.embed` in site.css.
+    The height depends on the width, and on how the controls wrap. An invisible copy of the empty
+    widget, which needs no script, gives the frame that height: see embeds.css.
     """
     title = escape(repr(widget).splitlines()[0])
     page = escape(widget.to_html().replace("</head>", f"{FRAME_HEAD}</head>", 1))
-    placeholder = f"<style>:host {{ all: initial }}{STYLE}</style>{widget.viewer.scene['markup']}"
+    placeholder = (
+        f"<style>:host {{ all: initial }}{STYLE}</style>"
+        f'<div class="hctrace-page">{widget.viewer.scene["markup"]}</div>'
+    )
     return (
         '<div class="embed"><div class="embed-placeholder" inert>'
         f'<template shadowrootmode="open">{placeholder}</template></div>'

@@ -10,7 +10,7 @@ from tests.support.paths import ROOT
 SOURCE_DIRECTORY = ROOT / "notebooks/instructors/assignments/source"
 # For each assignment, an edit of its data that changes its trees.
 EDITS = {
-    "two-linkages": ("[38, 12, 14, 23]", "[38, 19, 9, 23]"),
+    "two-linkages": ("[45, 17]", "[45, 9]"),
     "similarities": ("[0.06]", "[0.97]"),
     "upgma": ("[41]", "[5]"),
     "centroid-clustroid-diameter": ("K = 3", "K = 4"),

@@ -8,9 +8,11 @@ from tools.execute_notebooks import LESSON_PATHS, get_outputs
 
 pytestmark = pytest.mark.parametrize("path", LESSON_PATHS, ids=lambda path: path.stem)
 SENTINEL = "SecretAnswer"
-# Markdown is excluded because its conversion to LaTeX needs pandoc. It holds no figure or check.
+# Markdown holds no figure or check, so it is not converted. That would need pandoc.
 HTML_EXPORTER = HTMLExporter(exclude_markdown=True)
-LATEX_EXPORTER = LatexExporter(exclude_markdown=True)
+LATEX_EXPORTER = LatexExporter(
+    exclude_markdown=True, filters={"convert_pandoc": lambda text, *_: text}
+)
 
 
 def read_marked_lesson(path):

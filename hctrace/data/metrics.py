@@ -25,7 +25,8 @@ METRICS = (
 type Metric = str | Callable[[np.ndarray, np.ndarray], float]
 
 # The square of a number outside this range can overflow or underflow.
-MIN_MAGNITUDE, MAX_MAGNITUDE = 1e-140, 1e140
+MIN_MAGNITUDE = 1e-140
+MAX_MAGNITUDE = 1e140
 RANGE_ADVICE = f"outside the supported range {MIN_MAGNITUDE:g} to {MAX_MAGNITUDE:g}. Change units."
 # A smaller distance is rounding error, and is set to 0 so that it ties with exact zeros.
 ZERO_THRESHOLDS = frozendict(cosine=1e-15, correlation=1e-15, jensenshannon=5e-8)

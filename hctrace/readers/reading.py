@@ -73,13 +73,14 @@ def read_points(
     >>> points.labels, points.values.tolist()
     (('Oak', 'Elm'), [[2.5], [4.0]])
     """
-    return open_points(**locals()).select_points()
+    return open_points(**locals()).select_points()  # Every argument, by name.
 
 
 def open_points(source: Source, **options: Any) -> Dataset:
     """Parse a file for `read_points`, whose `options` it takes, without selecting its points."""
     body = _open_body(source, options)
-    header, labels = options.get("header"), options.get("labels")
+    header = options.get("header")
+    labels = options.get("labels")
     if options.get("columns") is None and (error := detect_table(body, header)):
         with suppress(InputError):  # A ragged triangle has no columns to suggest.
             table = find_point_columns(body, header)[0]
@@ -144,7 +145,7 @@ def read_distances(
     >>> hctrace.read_distances(b"Oak,Elm,2\\nOak,Ash,6\\nElm,Ash,5")["Ash", "Oak"]
     6.0
     """
-    options = locals()
+    options = locals()  # Every argument, by name.
     return read_table(DistanceTable, _open_body(source, options), options)
 
 
@@ -192,7 +193,7 @@ def read_similarities(
     >>> hctrace.read_similarities(b"tea,1\\ncocoa,0.8,1\\nsoda,0.1,0.2,1")["tea", "cocoa"]
     0.8
     """
-    options = locals()
+    options = locals()  # Every argument, by name.
     return read_table(SimilarityTable, _open_body(source, options), options)
 
 

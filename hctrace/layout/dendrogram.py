@@ -22,7 +22,8 @@ class DendrogramLayout:
         self, trace: Trace, leaf_count: int | None = None, order: str | Sequence[str] = "earliest"
     ) -> None:
         self.trace = trace
-        tree, n = trace.tree, trace.tree.n
+        tree = trace.tree
+        n = trace.tree.n
         leaves = tree.get_nodes(leaf_count or n)
         rank = np.argsort(compute_leaf_order(trace, order))
         leaf_ranks = rank[tree.first_member[leaves]]

@@ -45,7 +45,8 @@ def compute_point_labels(
         return []
     points, point_indices = np.unique(xy, axis=0, return_inverse=True)
     # Obstacles are boxes, given by their centers and half sizes.
-    centers, half_sizes = points, np.full(points.shape, float(marker_radius))
+    centers = points
+    half_sizes = np.full(points.shape, float(marker_radius))
     directions = np.tile(CANDIDATE_DIRECTIONS, (len(LEADER_LENGTHS), 1))
     leaders = np.repeat(LEADER_LENGTHS, len(CANDIDATE_DIRECTIONS)) * font_size
     density = (np.linalg.norm(points[:, None] - points, axis=2) < 4 * font_size).sum(axis=1)

@@ -63,7 +63,8 @@ def untangle_trees(
     starts = (first.start[: first.n], minimize_crossings(first, second.start[inverse_rows])[0])
     results = []
     for start in starts:
-        first_positions, previous_count = start, 0
+        first_positions = start
+        previous_count = 0
         for _ in range(MAX_UNTANGLE_ITERATIONS):
             second_positions = minimize_crossings(second, first_positions[rows])[0]
             first_positions, count = minimize_crossings(first, second_positions[inverse_rows])
@@ -80,7 +81,10 @@ def minimize_crossings(tree: Tree, targets: np.ndarray) -> tuple[np.ndarray, int
     Whether two lines cross depends only on the lowest common ancestor of their leaves, so each
     node is optimized independently.
     """
-    n, sizes, crossing_count, ordered_children = tree.n, tree.size.tolist(), 0, []
+    n = tree.n
+    sizes = tree.size.tolist()
+    crossing_count = 0
+    ordered_children = []
     sorted_targets = dict(enumerate(targets[:, None]))
     for node, (left, right) in enumerate(tree.children.tolist(), n):
         left_targets, right_targets = sorted_targets.pop(left), sorted_targets.pop(right)

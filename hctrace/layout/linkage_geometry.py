@@ -40,7 +40,8 @@ def compute_linkage_geometry(
     trace: Trace, first: int, second: int, xy: np.ndarray, linkage: Linkage
 ) -> LinkageGeometry:
     """Measure `linkage` between two disjoint nodes. `xy` has each object's drawn position."""
-    tree, clusters = trace.tree, []
+    tree = trace.tree
+    clusters = []
     for node in (first, second):
         rows = tree.get_members(node)
         clusters.append(weight_members(rows, tree.depth[rows] - tree.depth[node], linkage))
@@ -128,7 +129,8 @@ def compute_spokes(center: np.ndarray, xy: np.ndarray) -> np.ndarray:
 
 def find_spanning_edges(trace: Trace) -> np.ndarray:
     """Return the nearest pair of rows of each merge, which is a minimum spanning tree's edge."""
-    tree, edges = trace.tree, []
+    tree = trace.tree
+    edges = []
     for children in tree.children:
         members = (tree.leaf_order[tree.start[child] :][: tree.size[child]] for child in children)
         smaller, larger = sorted(members, key=len)

@@ -44,7 +44,8 @@ class Comparison(SteppedPanel):
         pictures = list(map(Picture, comparison.traces, comparison.names, strict=True))
         super().__init__()
         self.trace = comparison.traces[0]
-        self.comparison, self.pictures = comparison, pictures
+        self.comparison = comparison
+        self.pictures = pictures
         self.first_difference = comparison.first_difference
         self.name = f"Comparison of {' and '.join(comparison.names)}"
         # `ids` gives each object's row in trace A, so that a highlight crosses between pictures.
@@ -59,7 +60,8 @@ class Comparison(SteppedPanel):
 
     def build_detail(self, step: int) -> Json:
         """Return what each trace does at `step` and, where they first differ, the reason."""
-        lines, geometry = [], []
+        lines = []
+        geometry = []
         for letter, picture in zip("AB", self.pictures if step else (), strict=False):
             record = picture.trace.step(step)
             lines.append(Paragraph(f"{letter}: {describe_step(record)}."))
@@ -67,12 +69,14 @@ class Comparison(SteppedPanel):
         summary = self.comparison.format_summary()
         if self.first_difference and step > self.first_difference:
             summary += " ★ marks that step's links."
-        table, readout = "", [Paragraph(summary)]
+        table = ""
+        readout = [Paragraph(summary)]
         if step == self.first_difference:
             reason = self.comparison.explain_difference()
             paragraphs = [block for block in reason if isinstance(block, Paragraph)]
             table = Document(reason[:1]).to_html() if isinstance(reason[0], Table) else ""
-            lines, readout = paragraphs[:1], paragraphs[1:] or lines
+            readout = paragraphs[1:] or lines
+            lines = paragraphs[:1]
         return {
             "title": self.comparison.format_title(step),
             "html": f'{table}<div class="notes">{render_paragraphs(lines)}</div>',
@@ -82,7 +86,8 @@ class Comparison(SteppedPanel):
 
     def format_text(self) -> str:
         """Return the reason for the first difference, and the steps (or only the last three)."""
-        comparison, n = self.comparison, self.trace.tree.n
+        comparison = self.comparison
+        n = self.trace.tree.n
         rows = [
             [f"{number:,}", *(describe_step(trace.step(number)) for trace in comparison.traces)]
             for number in range(1 if n <= MAX_FULL_TABLE_SIZE else n - 3, n)

@@ -107,7 +107,8 @@ class CutExplorer(TracePanel):
             self.viewer.step, self.viewer.line_height = self._get_viewer_state()
 
     def _read_viewer(self, _change: traitlets.Bunch) -> None:
-        step, height = self.viewer.step, self.viewer.line_height
+        step = self.viewer.step
+        height = self.viewer.line_height
         if (step, height) != self._get_viewer_state():
             k = self.trace.tree.n - step if height is None else None
             self.cut = self.trace.cut(k=k, height=height)

@@ -17,7 +17,9 @@ class TraceComparison:
 
     def __init__(self, a: Trace, b: Trace) -> None:
         self.first_difference = first_difference(a, b)
-        self.traces, self.n, self.is_top_down = (a, b), a.tree.n, a.top_down
+        self.traces = (a, b)
+        self.n = a.tree.n
+        self.is_top_down = a.top_down
         self.names = (f"A: {describe_trace(a, b)}", f"B: {describe_trace(b, a)}")
         rows_in_a = match_rows(a, b)
         self.rows_in_other = (np.argsort(rows_in_a), rows_in_a)
@@ -57,7 +59,9 @@ class TraceComparison:
         rejected = [[self._map_node(side, node) for node in choices[side]] for side in (1, 0)]
         if rejected[0] == choices[0]:
             return [Paragraph(f"Both split {names[0]}, but they divide its members differently.")]
-        columns, marks, verdicts = [], dict[tuple[int, int], Mark](), []
+        columns = []
+        marks = dict[tuple[int, int], Mark]()
+        verdicts = []
         for side, (letter, trace) in enumerate(zip("AB", self.traces, strict=True)):
             own, other, is_tied = format_choices(trace, choices[side], rejected[side])
             columns.append([other, own] if side else [own, other])

@@ -67,6 +67,8 @@ def test_every_lesson_fits_a_phone_and_every_widget_fits_its_frame(browser_page)
     browser_page.on("pageerror", errors.append)
     for path in [SITE / "index.html", *LESSONS]:
         browser_page.goto(path.as_uri())
+        for frame in browser_page.locator("iframe").all():
+            frame.content_frame.locator(".hctrace-player").wait_for(state="attached")
         for width in (1280, PHONE["width"]):
             browser_page.set_viewport_size({"width": width, "height": 800})
             assert browser_page.evaluate("document.documentElement.scrollWidth") <= width, path.name
@@ -74,7 +76,7 @@ def test_every_lesson_fits_a_phone_and_every_widget_fits_its_frame(browser_page)
                 """frames => frames.map(frame => frame.contentDocument
                     .querySelector(".hctrace-player").offsetHeight - frame.offsetHeight)"""
             )
-            assert max(overflows, default=0) <= 1, (path.name, width)
+            assert max(map(abs, overflows), default=0) <= 1, (path.name, width)
     assert errors == []
 
 

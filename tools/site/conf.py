@@ -26,7 +26,7 @@ html_theme_options = {
 }
 html_static_path = ["static"]
 html_css_files = ["site.css", "embeds.css"]
-html_js_files = ["embeds.js", "figures.js"]
+html_js_files = ["embeds.js", "site.js"]
 html_copy_source = False
 html_math_renderer = "mathml"
 

@@ -28,9 +28,10 @@ def render_frame(widget: ViewerPanel) -> str:
     """
     title = escape(repr(widget).splitlines()[0])
     page = escape(widget.to_html().replace("</head>", f"{FRAME_HEAD}</head>", 1))
+    markup = widget.viewer.scene["markup"]
     placeholder = (
         f"<style>:host {{ all: initial }}{STYLE}</style>"
-        f'<div class="hctrace-page">{widget.viewer.scene["markup"]}</div>'
+        f'<div class="hctrace-page"><div class="hctrace-frame">{markup}</div></div>'
     )
     return (
         '<div class="embed"><div class="embed-placeholder" inert>'

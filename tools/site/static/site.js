@@ -27,3 +27,8 @@ document.addEventListener("DOMContentLoaded", () => {
     });
   }
 });
+
+// On a phone the theme shows the contents in a dialog, which would cover the chosen section.
+document.addEventListener("click", (event) => {
+  event.target.closest("dialog a[href^='#']")?.closest("dialog").close();
+});

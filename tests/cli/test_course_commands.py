@@ -77,7 +77,8 @@ def test_lessons_copies_the_whole_course_and_nothing_else(tmp_path):
     assert b"](summary.md)" in copied[FIRST]
     assert not any(b"](../" in lesson for lesson in copied.values()), "a link leaves the copy"
     restored = {
-        name: text.replace(b"(summary", b"(../docs/summary") for name, text in copied.items()
+        name: text.replace(b"](summary.md", b"](../docs/summary.md")
+        for name, text in copied.items()
     }
     assert restored == read_files(NOTEBOOKS.glob("[0-9][0-9]-*.ipynb"))
 

@@ -42,7 +42,7 @@ def average_linkage(distances: np.ndarray, a: np.ndarray, b: np.ndarray) -> floa
 
 
 class PrimitiveStep(NamedTuple):
-    """One merge: `clusters[i]` joins `clusters[j]` at distance `table[i, j]`, the merge's height."""
+    """One merge: `clusters[i]` joins `clusters[j]` at distance `table[i, j]`, its height."""
 
     clusters: list[np.ndarray]  # before the merge, ordered by their first members
     table: np.ndarray  # one row and one column for each of `clusters`

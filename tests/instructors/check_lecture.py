@@ -48,7 +48,7 @@ def slides(slides_path, browser_page):
     browser_page.goto(slides_path.as_uri())
     browser_page.wait_for_function("Reveal.isReady()")
     yield browser_page
-    assert {url for url in urls if not url.startswith("data:")} == {slides_path.as_uri()}
+    assert {url for url in urls if not url.startswith(("data:", "blob:"))} == {slides_path.as_uri()}
     assert errors == []
 
 

@@ -2,6 +2,7 @@
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter, LatexExporter
 
 from tools.execute_notebooks import LESSON_PATHS, get_outputs
@@ -24,9 +25,14 @@ def read_marked_lesson(path):
     return notebook
 
 
+def has_figure(data):
+    """Return whether an output shows an image. A drill's folded solution must not be printed."""
+    page = BeautifulSoup(data.get("text/html", ""), "html.parser")
+    return "image/png" in data or bool(page.select("img:not(details img)"))
+
+
 def count_figures(notebook):
-    pages = [output.get("data", {}) for output in get_outputs(notebook)]
-    return sum("image/png" in data or "<img" in data.get("text/html", "") for data in pages)
+    return sum(has_figure(output.get("data", {})) for output in get_outputs(notebook))
 
 
 def test_html_has_every_figure_and_no_check(path):

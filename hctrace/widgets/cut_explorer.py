@@ -123,7 +123,8 @@ def compute_line_heights(trace: Trace) -> list[float | None]:
     keys = trace.sign * trace.node_heights[trace.tree.n - 1 :]
     lows = np.maximum.accumulate(keys)[:-1]
     highs = keys[1:]
-    middles = np.where(highs > get_tie_threshold(lows), trace.sign * (lows + highs) / 2, None)
+    middles = (trace.sign * (lows + highs) / 2).astype(object)
+    middles[highs <= get_tie_threshold(lows)] = None
     return [*middles.tolist(), trace.cut(k=1).height]
 
 

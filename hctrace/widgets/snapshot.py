@@ -105,7 +105,7 @@ def render_picture(
 def _draw_points(drawing: Drawing, picture: Picture, owners: np.ndarray) -> None:
     """Draw the scatter plot. `owners` has the cluster of each object."""
     trace = picture.trace
-    (left, top), (right, bottom) = PLOT_BOUNDS
+    (left, top), (right, bottom) = PLOT_BOUNDS.tolist()
     scale = ((np.ptp(PLOT_BOUNDS, axis=0) - 45) / picture.extent).min()
     pixels = (picture.xy - picture.extent / 2) * (scale, -scale) + PLOT_BOUNDS.mean(axis=0)
     diameter = 10 if trace.tree.n <= 30 else 5
@@ -152,7 +152,7 @@ def render_png(html: str) -> bytes | None:
             r'translate\((\S+) (\S+)\) rotate\((\S+)\)">([^<]+)', svg
         ):
             mask = Image.new("L", (int(font.getlength(unescape(text))) + 2, 3 * FONT_SIZE))
-            ImageDraw.Draw(mask).text(np.divide(mask.size, 2), unescape(text), 255, font, "mm")
+            ImageDraw.Draw(mask).text((1, mask.height / 2), unescape(text), 255, font, "lm")
             mask = mask.rotate(-int(angle), expand=True)
             center = PNG_SCALE * np.array([int(x), int(y) + index * HEIGHT])
             image.paste("black", tuple(center - np.floor_divide(mask.size, 2)), mask)

@@ -165,6 +165,7 @@ class Session:
         cells = self.output.locator(".before td[data-cell]")
         self.time_events("player, cell", READOUT_STATE, lambda i: cells.nth(i + 1).hover())
         root = self.output.locator(".hctrace-player")
+        self.lab.page.mouse.move(0, 0)
         root.press("End")
         self.lab.page.wait_for_timeout(IDLE_MILLISECONDS)
         root.press("ArrowDown")

@@ -45,7 +45,7 @@ def _compose_character(character: str) -> tuple[str, str]:
     That is a Latin or Greek letter with its accents stacked on it, or else the code point.
     """
     code_point = f"{ord(character):04X}"
-    letter, *accents = normalize("NFD", character)
+    letter, *accents = list(normalize("NFD", character))
     latex = escape_latex(letter)
     if not accents or not latex.isascii() or not set(accents) <= ACCENT_COMMANDS.keys():
         return code_point, f"[U+{code_point}]"

@@ -79,10 +79,6 @@ class Solution(Document):
         return Document([*build_overview(self.trace).blocks, Paragraph(note)])
 
 
-def build_solution(trace: TraceRecord, form: str, k: int = 1) -> Document:
-    return Solution(trace, form, k)
-
-
 def validate_html_solution_size(n: int) -> None:
     """Refuse a solution for `n` objects that would be too large for a browser."""
     if n > MAX_HTML_SOLUTION_SIZE:

@@ -118,9 +118,12 @@ def _draw_points(drawing: Drawing, picture: Picture, owners: np.ndarray) -> None
             drawing.add_line([pixel, pixel + label.leader_end], "#999")
     drawing.add_line([(left, top), (left, bottom), (right, bottom)], "#999")
     xy = picture.projection.xy
+    has_room = np.ptp(pixels, axis=0) > 4 * FONT_SIZE
     for x_row, y_row in (xy.argmin(axis=0), xy.argmax(axis=0)):  # a tick at each extreme
-        drawing.add_text(format_number(xy[x_row, 0], 2), pixels[x_row, 0], bottom + 10)
-        drawing.add_text(format_number(xy[y_row, 1], 2), left - 9, pixels[y_row, 1], -90)
+        if has_room[0]:
+            drawing.add_text(format_number(xy[x_row, 0], 2), pixels[x_row, 0], bottom + 10)
+        if has_room[1]:
+            drawing.add_text(format_number(xy[y_row, 1], 2), left - 9, pixels[y_row, 1], -90)
     drawing.add_text(truncate_label(picture.projection.x_label), (left + right) / 2, bottom + 26)
     drawing.add_text(truncate_label(picture.projection.y_label), 10, (top + bottom) / 2, -90)
     drawing.add_text(picture.projection.caption, (left + right) / 2, 12)

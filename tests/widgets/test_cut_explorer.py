@@ -129,6 +129,21 @@ def test_any_cell_of_a_row_highlights_its_cluster_and_lists_its_members(browser_
         expect(root.locator(".scatter .name")).to_have_count(0)
 
 
+def test_a_click_on_a_crossbar_flips_it_and_keeps_the_cut(browser_page, trace):
+    browser_page.emulate_media(reduced_motion="reduce")
+    root = open_saved_page(browser_page, explore_cuts(trace, k=4))
+    first, last = (root.locator(".tree text", has_text=label).last for label in "15")
+    tick = get_center(root.locator(".tree text.end", has_text="2"))  # the height of {1,2}
+    left = get_center(first)[0]
+    spacing = (get_center(last)[0] - left) / 4
+    browser_page.mouse.click(left + spacing / 2, tick[1])
+    expect(root.locator(".tree .name")).to_have_text("{1,2}")
+    browser_page.mouse.move(0, 0)
+    expect(root.locator(".tree .name")).to_have_count(0)
+    wait_for_step(root, 1)
+    assert get_center(first)[0] == pytest.approx(left + spacing, abs=1)
+
+
 def test_on_a_phone_a_swipe_scrolls_and_a_tap_on_a_leaf_keeps_the_cut(browser_page, trace):
     root = open_saved_page(browser_page, explore_cuts(trace), 390, 560)
     leaf = get_center(root.locator(".tree text", has_text="3"))

@@ -43,7 +43,9 @@ export class CutLineViewer extends Viewer {
   handleClick(event) {
     const isButton = getTarget(event).closest("button");
     if (!isButton && this.wasDragged) return;
-    if (this.isBetweenLinks(event)) this.moveLineToPointer(event);
+    // A click has whole-pixel coordinates, so it can miss the crossbar that the pointer is on.
+    if (this.isBetweenLinks(event) && !this.root.matches(".can-flip"))
+      this.moveLineToPointer(event);
     else super.handleClick(event);
   }
 

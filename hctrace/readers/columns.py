@@ -22,10 +22,12 @@ COUNTER_HEADING = re.compile(r"(?i)index|row|(s[lr]?[\W_]*)?n[or]\.?|n°|№")
 CLUSTER_HEADING = re.compile(  # SPSS saves clusters as CLU3_1 or QCL_1.
     r"(?i)(.*[\W_])?(cl[uú]ster|klaster|кластер|k.?means|clu\d+_|qcl_)[\W_]*(\d+\)?|labels?|number)?"
 )
-# A number with a prefix or suffix, or a spreadsheet's error value. A word before an integer makes
-# a name, such as S1 or Site 1, but one non-ASCII letter may be a misdecoded currency sign.
+LABEL_HEADING = re.compile("(?i)id|name|label|sample|gene|country|city|state")
+PREFIXED_INTEGER = re.compile(r"(?:#|[A-Za-z]{1,3}(?:\. )?)(\d{1,18})")
+# A number with a prefix or suffix, or a spreadsheet's error value. A longer word before an integer
+# makes a name, such as Site 1, but one non-ASCII letter may be a misdecoded currency sign.
 AFFIXED_NUMBER = re.compile(
-    r"(\W{0,3}|[^\x00-\x7f]|[A-Z]{1,3} |\w+\. |\D+(?=\d+[.,]\d))"
+    r"(\W{0,3}|[^\x00-\x7f]|[A-Z]{1,3} |\w+\. |\D+(?=\d+[.,]\d)|[A-Za-z]{1,3}(?=\d+$))"
     r"\d+([., ]\d+)*(\D{0,12}|\D*m[23]|\s*±.*)|#[A-Z/0]+[!?]|Err:\d+"
 )
 DIAGONAL_MARKS = frozenset("xX×*")
@@ -54,6 +56,7 @@ class Column:
         self.heading = " ".join(str(heading).split())
         self.cells = cells
         self.has_text_cells = cells.dtype == object
+        self.may_be_labels = bool(LABEL_HEADING.fullmatch(self.heading))
 
     @cached_property
     def texts(self) -> list[str]:
@@ -112,8 +115,8 @@ class Column:
             return Role.EMPTY
         if ID_HEADING.fullmatch(self.heading) and self.is_integer:
             return Role.IDENTIFIER
-        numeric = (c for c in counts if numerals.is_number(c) or AFFIXED_NUMBER.fullmatch(c))
-        if 2 * sum(counts[cell] for cell in numeric) < sum(counts.values()):
+        numeric = [c for c in counts if numerals.is_number(c) or AFFIXED_NUMBER.fullmatch(c)]
+        if 2 * sum(counts[c] for c in numeric) < sum(counts.values()) or self._are_names(numeric):
             return Role.TEXT
         if CLUSTER_HEADING.fullmatch(self.heading) and self.is_integer:
             return Role.CLUSTERS
@@ -122,6 +125,16 @@ class Column:
         is_fixed_width = len(set(map(len, counts))) == 1
         is_code = is_fixed_width and re.fullmatch(r"0\d\d+", min(filter(None, self.texts)))
         return Role.CODE if is_code else Role.NUMERIC
+
+    def _are_names(self, cells: list[str]) -> bool:
+        """Return whether numeric-looking `cells` are names, as 1a is, or amounts, as R15 is."""
+        if not cells or any(map(numerals.is_number, cells)):
+            return False
+        affixes = {re.sub(r"\d+", "0", cell.lower()) for cell in cells}
+        if not all(map(PREFIXED_INTEGER.fullmatch, cells)):
+            return {"0a", "0b"} <= affixes
+        numbers = {int(m[1]) for m in map(PREFIXED_INTEGER.fullmatch, set(self.texts)) if m}
+        return self.may_be_labels or len(affixes) > 1 or max(numbers) - min(numbers) < len(numbers)
 
     @cached_property
     def _cell_counts(self) -> dict[str, int]:
@@ -153,6 +166,7 @@ class Column:
 def name_columns(columns: Iterable[Column]) -> dict[str, Column]:
     """Return the columns under unique names. A first column such as `No.` numbers the rows."""
     columns = list(columns)
+    columns[0].may_be_labels = True
     is_vote = any(column.heading.lower() == "yes" for column in columns)  # Then No is no number.
     if columns[1:] and COUNTER_HEADING.fullmatch(columns[0].heading) and not is_vote:
         columns[0].role = Role.ROW_NUMBERS if columns[0].is_counter else columns[0].role

@@ -96,7 +96,7 @@ class Dataset:
         """Return the indices of the summary rows to drop, or raise if they are refused."""
         choices = ("refuse", "drop", "keep")
         policy = validate_choice(self.summary_rows, choices, "choice for summary rows")
-        found = {} if policy == "keep" else find_summary_rows(values, texts)
+        found = {} if policy == "keep" else find_summary_rows(values, texts, not self.body)
         if policy == "drop" or not found:
             return list(found)
         suggestions: list[Any] = [{"summary_rows": "drop"}, {"summary_rows": "keep"}]

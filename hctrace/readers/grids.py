@@ -153,7 +153,10 @@ def arrange_grid(grid: Grid, values: np.ndarray, diagonal: str | None) -> tuple[
     if labels := labels or names:
         has_diagonal = len(labels) == len(rows)
     if is_triangular:
-        values = to_square(rows, None, diagonal or ("ignore" if has_diagonal else "absent"))
+        values = to_square(rows, len(rows), diagonal or (None if has_diagonal else "absent"))
+    if diagonal == "absent" and len(labels) == len(rows) < len(values):
+        is_first_unnamed = (len(rows[0]) == 1) == bool(grid.labels)
+        labels = ("unnamed", *labels) if is_first_unnamed else (*labels, "unnamed")
     return values, grid._replace(body=body, labels=labels)
 
 

@@ -11,10 +11,9 @@ from hctrace.errors import InputError
 from hctrace.formatting.names import format_names
 from hctrace.readers.body import HEADER_SUGGESTIONS, Body
 from hctrace.readers.cells import trim_row
-from hctrace.readers.columns import Column, Role, name_columns
+from hctrace.readers.columns import LABEL_HEADING, Column, Role, name_columns
 from hctrace.readers.numerals import is_text, parse_numbers
 
-LABEL_HEADING = re.compile("(?i)id|name|label|sample|gene|country|city|state")
 YEAR = re.compile(r"(18|19|20)\d\d")
 
 

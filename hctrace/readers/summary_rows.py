@@ -1,5 +1,6 @@
 """Finds rows, such as totals and means, that summarize other rows."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,11 +18,12 @@ LABEL_KINDS = {
     **dict.fromkeys(["", *TOTAL_WORDS.split()], "total"),
     **dict.fromkeys(FOOTER_WORDS.split(), "footer"),
 }
+TOTAL_LABEL = re.compile("total|gesamt|summ[ae]$")  # As in Zwischensumme.
 MAX_COLUMN_COUNT = 10  # More columns add time and no evidence.
 
 
 @np.errstate(all="ignore")
-def find_summary_rows(values: np.ndarray, labels: Sequence[str]) -> dict[int, str]:
+def find_summary_rows(values: np.ndarray, labels: Sequence[str], is_frame: bool) -> dict[int, str]:
     """Return a phrase such as "equals the sum" by row index. `labels` may be empty."""
     kinds = {index: kind for index, label in enumerate(labels) if (kind := _classify_label(label))}
     labeled = list(kinds)
@@ -35,6 +37,7 @@ def find_summary_rows(values: np.ndarray, labels: Sequence[str]) -> dict[int, st
         sums = np.array([total, np.nansum(group, axis=0) if len(group) > 1 else total])
         is_total = kinds[index] == "total"
         is_in_footer = len(values) - index == len(labeled) - position
+        is_in_footer &= len(labeled) > 1 or not is_frame  # Alone in an index, SD is a state.
         # One column is enough: another may hold a rate, and a total may be out of date.
         if is_total and (abs(sums - values[index]) < 0.01 * abs(values[index])).any():
             found[index] = "equals the sum"
@@ -44,7 +47,10 @@ def find_summary_rows(values: np.ndarray, labels: Sequence[str]) -> dict[int, st
             found[index] = "may be a total"
     # Under any label, the first row or one of the last two may summarize the rest.
     indices = np.delete(np.arange(len(values)), list(found)).tolist()
-    for position in (-1, -2, 0) if len(indices) > 3 else ():
+    # In an exercise, such as a square with its center, a match is chance or symmetry.
+    is_small = len(values) <= 12 and values.shape[1] <= 3 and (abs(values) < 100).all()
+    is_exercise = is_frame and is_small and not (values % 0.5).any()
+    for position in (-1, -2, 0) if len(indices) > 3 and not is_exercise else ():
         rows = values[indices[:position] if position else indices[1:]]
         if name := _match_statistic(values[indices[position]], rows, allows_mean=position != 0):
             below = indices[position:][1:] if position else []  # A deviation follows a mean.
@@ -59,10 +65,7 @@ def _classify_label(label: str) -> str | None:
     text = label.lower()
     if kind := LABEL_KINDS.get(text.rpartition(" ")[2].strip(".:*()") or text):
         return kind
-    is_total = (
-        "total" in text or text.endswith(("summe", "summa")) or "gesamt" in text
-    )  # As in Zwischensumme.
-    return "total" if is_total else None
+    return "total" if TOTAL_LABEL.search(text) else None
 
 
 def _match_statistic(row: np.ndarray, rows: np.ndarray, allows_mean: bool) -> str | None:

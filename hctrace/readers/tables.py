@@ -99,9 +99,8 @@ def read_table[Table: ProximityTable](
         raise kinds.DataKindError(
             f"The {evidence} is that of {possible[0]}.", suggestions, possible
         )
-    # The square is final: with labels, the constructor does not take it for a padded triangle.
     return table_class(
-        square,
+        np.where(np.isnan(square), square.T, square),  # So it is not taken for a padded triangle.
         labels or range(1, len(square) + 1),
         asymmetry=options["asymmetry"],
         diagonal=None if diagonal == "absent" else diagonal,
@@ -155,4 +154,4 @@ def _arrange_pairs(
     if (is_conflict := (square[positions] != values) & ~np.isnan(values)).any():
         pair = format_names(pairs[is_conflict.argmax()])
         raise InputError(f"The pair {pair} is listed with two different values.")
-    return np.where(np.isnan(square), square.T, square), labels
+    return square, labels

@@ -81,6 +81,10 @@ def _is_diagonal(
     if not is_similarity and not edge.any() and any(row.any() for row in rows):
         return True
     if label_count is not None:
+        is_filled = len(rows) > 1 and not any(np.isnan(row).any() for row in rows)
+        if label_count == len(rows) and is_filled and not has_diagonal_edge(rows):
+            message = "The edge of this triangle is no valid diagonal, so a name may be missing."
+            raise InputError(message, DIAGONAL_SUGGESTIONS[::-1])
         return label_count == len(rows)
     # A majority is enough, so that a diagonal with one typing error is refused and not misread.
     maximum = np.fmax.reduce([np.fmax.reduce(row) for row in rows])

@@ -169,6 +169,38 @@ def test_frames_get_the_same_inference_as_files(frame_class):
     assert Points(frame_class({"fur": [True, False]})).values.tolist() == [[1], [0]]
 
 
+@pytest.mark.parametrize(
+    "names",
+    ["1a,1b,2a,2b", "#1,#2,#3,#4", "St. 1,St. 2,St. 3,St. 4", "G1,G1,G2,G2", "TP53,CD4,IL6,CD8"],
+)
+def test_numbered_names_are_text_in_any_column(names):
+    frame = pd.DataFrame({"x": [1, 2, 4, 9], "tag": names.split(",")})
+    assert coerce_data(frame).columns == coerce_data(frame[["tag", "x"]]).columns == ("x",)
+
+
+def test_prefixed_integers_in_the_first_column_are_labels():
+    assert coerce_data(pd.DataFrame({"tag": ["S3", "S17"], "x": [1, 5]})).labels == ("S3", "S17")
+
+
+@pytest.mark.parametrize(
+    ("rows", "index"),
+    [
+        ([[0, 0], [0, 10], [10, 0], [10, 10], [5, 5]], None),
+        ([[0, 0], [0, 1], [1, 0], [1, 1], [0.5, 0.5]], list("ABCDE")),
+        ([[1, 1], [2, 3], [4, 2], [7, 6]], list("ABCD")),
+        ([[1.2, 4], [2.7, 7], [4.1, 1], [9.3, 2]], ["CA", "NY", "TX", "SD"]),
+    ],
+)
+def test_frame_of_an_exercise_has_no_summary_row(rows, index):
+    assert coerce_data(pd.DataFrame(rows, index, ["x", "y"])).values.tolist() == rows
+
+
+def test_summary_rows_of_a_frame_are_found_by_two_labels_or_by_their_values():
+    frame = pd.DataFrame({"x": [120, 45, 310], "y": [18, 77, 5]})
+    for summary in (frame.agg(["min", "max"]), frame.agg(["sum"]).set_axis([3])):
+        assert len(Points(pd.concat([frame, summary]), summary_rows="drop")) == 3
+
+
 def test_integer_categories_are_features_only_if_they_are_ordered():
     frame = pd.DataFrame({"w": [1.5, 2, 7], "kind": pd.Categorical([1, 1, 2])})
     points = Points(frame.assign(grade=pd.Categorical([3, 1, 1], ordered=True)))

@@ -96,6 +96,11 @@ def test_an_extra_label_does_not_turn_a_diagonal_into_distances():
         DistanceTable([[0], [2, 0], [6, 5, 0]], list("abcd"))
 
 
+def test_a_missing_label_does_not_turn_distances_into_a_diagonal():
+    with pytest.raises(InputError, match="a name may be missing.*'absent'"):
+        DistanceTable([[2], [6, 5], [10, 9, 4]], list("bcd"))
+
+
 def test_an_asymmetry_in_a_later_tile_is_named():
     square = squareform(pdist(POINTS))
     square[300, 550] += 1

@@ -36,6 +36,8 @@ AMBIGUOUS_FILES = [
     ("n,p,h\na,Rp4.5,1\nb,Bs6.5,2", 'holds "Bs6.5"', {"columns": ["h"]}, [[1], [2]]),
     ("n,p,h\na,SEK 40,1\nb,SEK 65,2", 'holds "SEK 40"', {"columns": ["h"]}, [[1], [2]]),
     ("n,p,h\na,1 200 sq ft,1\nb,4 ± 1,2", 'holds "1 200', {"columns": ["h"]}, [[1], [2]]),
+    ("n,p,h\na,R15,1\nb,R20,2", 'holds "R15"', {"columns": ["h"]}, [[1], [2]]),
+    ("h,p\n1,RM4\n2,NA\n4,RM9", 'holds "RM4"', {"columns": ["h"]}, [[1], [2], [4]]),
     ("land,2019\na,1.5\nb,4", "header", {"header": True}, [[1.5], [4]]),
     ("Unit,kg\ngene,3,1\na,1,5\nb,4,2", "header or", {"header": True}, [[1, 5], [4, 2]]),
     ("n,p,h\na,40m2,1\nb,65m2,2", 'holds "40m2"', {"columns": ["h"]}, [[1], [2]]),

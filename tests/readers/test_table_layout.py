@@ -118,6 +118,23 @@ def test_flawed_or_ambiguous_table_offers_the_argument_that_reads_it(content, su
     assert read_distances(content.encode(), **suggestion).condensed().tolist() == [2, 6, 5]
 
 
+@pytest.mark.parametrize("reader", [read_distances, read_similarities])
+@pytest.mark.parametrize(
+    ("content", "labels"),
+    [
+        (b"b,2\nc,6,5\nd,10,9,4", ("unnamed", "b", "c", "d")),
+        (b"a,2,6,10\nb,,5,9\nc,,,4", ("a", "b", "c", "unnamed")),
+        (b"a,b,c\n2\n6,5\n10,9,4", ("a", "b", "c", "unnamed")),
+        (b"b,c,d\n2,6,10\n,5,9\n,,4", ("unnamed", "b", "c", "d")),
+    ],
+)
+def test_triangle_without_its_diagonal_and_one_name_is_read_whole(reader, content, labels):
+    with pytest.raises(InputError, match="a name may be missing") as error:
+        reader(content)
+    table = reader(content, **error.value.suggestions[0])
+    assert (table.condensed().tolist(), table.labels) == ([2, 6, 10, 5, 9, 4], labels)
+
+
 def test_constant_edge_is_a_diagonal_unless_it_is_declared_absent():
     with pytest.raises(DataKindError, match="diagonal='absent'"):
         read_distances(b"5\n3 5")

@@ -8,6 +8,7 @@ import fastcluster
 from scipy.cluster.hierarchy import linkage
 
 from hctrace import LINKAGES, agglomerate
+from hctrace.algorithm.primitive import complete_linkage
 from tools.benchmark.inputs import KINDS, generate_input
 from tools.benchmark.timing import Report
 
@@ -26,6 +27,10 @@ def run_section(report: Report) -> None:
     report.print_row("peak memory, Ward, 10,000 points", f"{peak_bytes / 1e9:.2f} GB")
     for row_count in (12, 150, 2000):
         compare_linkages(report, row_count, "clustered", ["average"])
+    for row_count in (12, 150, 500):
+        data, _ = generate_input(row_count, "clustered")
+        name = f"a linkage function, {row_count} points"
+        report.compare(name, partial(agglomerate, data, complete_linkage), min_run_count=1)
     compare_linkages(report, 10_000, "clustered", list(LINKAGES))
     for kind in KINDS[1:]:
         compare_linkages(report, 10_000, kind, ["single", "average"])

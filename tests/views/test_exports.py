@@ -31,6 +31,7 @@ def test_the_steps_frame_has_names_heights_flags_and_nodes():
     assert divide(datasets.five_point_table()).to_frame()["height"].tolist() == [11, 4, 2, 1]
 
 
+@pytest.mark.filterwarnings("ignore:The CSV has an apostrophe")
 def test_labels_stay_text_in_csv(tmp_path):
     rows = list(csv.DictReader(io.StringIO(format_steps_csv(cluster_markup_labels("single")))))
     assert [row["right"] for row in rows] == [

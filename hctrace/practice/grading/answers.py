@@ -35,8 +35,8 @@ def parse_step(number: int, item: Any, labels: Sequence[str]) -> tuple[ParsedSte
         return ParsedStep(), [Mistake(number, "missing", "Nothing is written for this step.")]
     parts = to_list(item) or []
     if not 2 <= len(parts) <= 4:
-        message = "Give a list of steps, each as (one cluster, the other cluster, height)."
-        return ParsedStep(), [Mistake(number, "unreadable", message)]
+        advice = "Give a list of steps, each as (one cluster, the other cluster, height)."
+        return ParsedStep(), [Mistake(number, "unreadable", "It cannot be read.", advice=advice)]
     mistakes = []
 
     def parse_part[T](name: str, value: object, parser: Callable[[Any], T]) -> T | None:
@@ -45,8 +45,9 @@ def parse_step(number: int, item: Any, labels: Sequence[str]) -> tuple[ParsedSte
                 return parser(value)
             mistakes.append(Mistake(number, "missing", f"{name} is missing."))
         except InputError as error:
-            message = f"{name} cannot be read. {error.message}"
-            mistakes.append(Mistake(number, "unreadable", message))
+            # The parsers' advice starts with "Write". An instructor's summary shows only the claim.
+            claim, verb, advice = f"{name} cannot be read. {error.message}".partition(" Write ")
+            mistakes.append(Mistake(number, "unreadable", claim, advice=(verb + advice).strip()))
         return None
 
     def parse_entry(cell: object) -> float | None:

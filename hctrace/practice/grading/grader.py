@@ -12,7 +12,7 @@ from hctrace.data.points import coerce_data
 from hctrace.errors import InputError
 from hctrace.formatting.numbers import format_count
 from hctrace.practice.grading.answers import parse_answer
-from hctrace.practice.grading.marks import Marks, MarkScheme
+from hctrace.practice.grading.marks import Marks, MarkScheme, format_clusters
 from hctrace.practice.grading.merges import grade_merges
 from hctrace.practice.grading.precision import Precision
 from hctrace.practice.grading.report import Mistake, ParsedStep, Report
@@ -88,11 +88,15 @@ def grade_answer(trace: Trace, answer: object, step_count: int, precision: Preci
     steps = [*written, *[ParsedStep()] * step_count][:step_count]
     step_credits, step_mistakes = grade_steps(trace, 1, steps, precision)
     mistakes = sorted(mistakes + step_mistakes, key=lambda mistake: mistake.step)
-    reasons = [str(m) for m in mistakes if m.kind in ("unreadable", "not-a-cluster")]
+    reasons = [f"Step {m.step}: {m.claim}" for m in mistakes if m.kind == "unreadable"]
+    for number in (mistake.step for mistake in mistakes if mistake.kind == "not-a-cluster"):
+        names = format_clusters(steps[number - 1][:2])
+        reasons.append(f"Step {number}: The student wrote {names}, which is not a possible pair.")
     heights = sorted(step.height for step in steps if step.height is not None)
     matches = map(precision.is_right, heights, sorted(trace.heights[:step_count]), strict=False)
     if sum(matches) == step_count > sum(step_credits) and not reasons:
-        reasons.append("Every height is right, but the clusters or the order of steps lose marks.")
+        number = next(number for number, credit in enumerate(step_credits, 1) if credit < 1)
+        reasons.append(f"Every height is right, in some order, but step {number} loses marks.")
     return Report(tuple(step_credits), tuple(mistakes), tuple(steps), tuple(reasons))
 
 

@@ -19,9 +19,9 @@ Steps count equally: half for the pair of clusters and half for the height, but 
 completes the tree is all height. A choice is right if it is within {0} of the best. A wrong pair \
 loses its whole step. What you overlooked is charged only once, and later steps are judged on your \
 own clusters. Heights on another scale cost half a step, once.
-An answer that follows another linkage or a wrong formula throughout gets half marks. If you show \
-new rows, the answer is marked again with your entries as written, at half a step for each wrong \
-entry, and the better mark counts."""
+An answer that fits another linkage or a wrong formula throughout gets half marks, even if only \
+one number differs. If you show new rows, it is marked again with them as written, at half a step \
+per wrong entry, and the better mark counts."""
 SCALE_KINDS = frozendict(squared="squared-distance", increase="increase-as-height")
 
 type Marks = tuple[list[float], list[Mistake]]  # the credit of each step, and the mistakes
@@ -49,8 +49,9 @@ def diagnose_number(
     if precision.is_imprecise(value, exact):
         return replace(mistake, kind="rounding", advice=precision.describe_imprecision())
     if 1 <= value < 1000 and precision.is_right(1000 * value, exact):
-        advice = "A comma is read as a decimal mark, so write thousands without one."
-        return replace(mistake, kind="unreadable", advice=advice)
+        claim += " A comma is read as a decimal mark."
+        advice = "Write thousands without one."
+        return replace(mistake, kind="unreadable", claim=claim, advice=advice)
     for description, source in sources.items():
         if precision.is_right(value, source):
             return replace(mistake, kind="stale-or-miscopied", cause=f"That is {description}.")

@@ -60,7 +60,9 @@ class Replay:
                 others = [mistake for mistake in mistakes if mistake.part not in all_parts]
                 step_credits, _ = self.scheme.compute_marks(others)
                 named = replace(evidence[0], kind=rule.kind, cause=rule.cause, advice="")
-                return [c / 2 if is_charged else c for c in step_credits], [*others, named]
+                if not is_charged:
+                    return step_credits, [*others, named]
+                return [c / 2 for c in step_credits], [*others, replace(named, part="rule")]
         return self.scheme.compute_marks(mistakes, entry_cost=0.5 if self.adopts_rows else 0)
 
     def iterate_mistakes(self) -> Iterator[Mistake]:

@@ -167,7 +167,7 @@ def _segment_word(word: str, labels: tuple[str, ...]) -> list[str]:
             return parses[0]
         if parses:
             options = " or ".join(quote_answer(", ".join(parse)) for parse in parses[:2])
-            raise InputError(f"{quoted} could mean {options}. Use commas and exact case.")
+            raise InputError(f"{quoted} could mean {options}. Write commas and exact case.")
     raise InputError(f"{quoted} is not made of the labels, which are {names}.")
 
 
@@ -202,7 +202,7 @@ def read_number(text: object) -> float:
         raise InputError(f"{quote_answer(text)} is not a number. Write it like 8.67, 26/3 or √2.")
     shortest = min(values, key=lambda value: len(f"{value:.12g}"))
     if not all(Precision.from_values(values).is_right(shortest, value) for value in values):
-        raise InputError(f"{quote_answer(text)} has different values. Give one.")
+        raise InputError(f"{quote_answer(text)} has different values. Write one.")
     return shortest
 
 

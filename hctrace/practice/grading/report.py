@@ -56,7 +56,7 @@ class Mistake:
         The calculation of the expected value.
     part : str
         What is charged: the "pair", the "height", an "entry" of the row, a "name" that is no
-        cluster at this step, or nothing.
+        cluster at this step, the "rule" of the whole answer, or nothing.
     scales : tuple of str
         The other scales on which a wrong height is right.
 
@@ -73,7 +73,7 @@ class Mistake:
     cause: str = ""
     advice: str = ""
     arithmetic: Sequence[Block] = field(default=(), compare=False, repr=False)
-    part: Literal["pair", "height", "entry", "name", ""] = ""
+    part: Literal["pair", "height", "entry", "name", "rule", ""] = ""
     scales: tuple[str, ...] = ()
 
     @property
@@ -161,6 +161,8 @@ class Report(Displayable):
             blocks += mistake.arithmetic if mistake.step == first_step else ()
         terms = ", ".join(f"{credit:g}" for credit in self.credits)
         total = f"Credit for each step: {terms}. That is {sum(self.credits):g}"
+        if any(mistake.part == "rule" for mistake in self.mistakes):
+            total = f"The whole answer fits a wrong rule, so it gets half marks. {total}"
         return [*blocks, Paragraph(f"{total} out of {len(self.credits)}.", muted=True)]
 
     def to_document(self) -> Document:

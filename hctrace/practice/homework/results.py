@@ -71,9 +71,16 @@ class Result:
         return self.override if report is None else report.percent
 
     @property
+    def trusted_report(self) -> Report | None:
+        """The report, unless it may rest on a misreading and `override` does not confirm it."""
+        report = self.report
+        is_doubtful = report is None or (report.review_reasons and self.override != report.percent)
+        return None if is_doubtful else report
+
+    @property
     def kinds(self) -> list[str]:
-        """The distinct kinds of mistake, in order of occurrence; none if they may be misread."""
-        mistakes = () if self.report is None or self.report.review_reasons else self.report.mistakes
+        """The distinct kinds of mistake in `trusted_report`, in order of occurrence."""
+        mistakes = () if (report := self.trusted_report) is None else report.mistakes
         return list(dict.fromkeys(mistake.kind for mistake in mistakes))
 
 
@@ -148,14 +155,14 @@ def _describe_result(result: Result) -> str:
 def build_feedback(result: Result) -> Handout:
     """Build a student's feedback. An unmarked student may still submit, so gets no answer."""
     problem = result.assignment.problem
-    report = None if result.mark is None else result.report
     status = STATUS_MESSAGES.get(result.status, "").format(result.override)
     blocks: list[Block] = [Heading(status)] if status else []
     notes = result.notes if result.status == "marked" else ()  # Review reasons may reveal answers.
     blocks += map(Paragraph, filter(None, [result.comment, *notes]))
-    if report is not None:
+    if result.mark is not None and result.report is not None:
         tables = [build_step_table(problem, problem.steps, "A correct answer")]
-        if not report.review_reasons:
+        if (report := result.trusted_report) is not None:
+            blocks += [Paragraph("By the rule alone:")] if report.percent != result.mark else []
             blocks += report.build_blocks()
             tables.insert(0, build_step_table(problem, report.steps, "Your answer, as it was read"))
         blocks += [Heading("The steps"), TableGroup([*tables, problem.build_given_table()])]

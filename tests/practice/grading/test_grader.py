@@ -82,6 +82,17 @@ def test_another_linkage_throughout_gets_half_marks(height, kind):
     assert check(TABLE, "average", answer).credits == (0.25, 0.5, 0.5, 0.5)
 
 
+def test_one_wrong_height_gets_half_marks_only_if_no_row_contradicts_the_other_linkage():
+    # Average linkage gives 8.67, and weighted linkage 8.25.
+    explanation = "The whole answer fits a wrong rule, so it gets half marks."
+    report = check(TABLE, "average", [*SINGLE[:3], ("123", "45", 8.25)])
+    assert report.percent == 50
+    assert explanation in " ".join(repr(report).split())
+    report = check(TABLE, "average", [*SINGLE[:2], ("12", "3", 4, [8.67]), ("123", "45", 8.25)])
+    assert (get_kinds(report), report.credits) == ([(4, "arithmetic")], (1, 1, 1, 0))
+    assert "half marks" not in repr(report)
+
+
 def test_imprecise_numbers_cost_a_quarter_of_a_step_once():
     table = DistanceTable([[2.34], [6.46, 9.6]])
     report = check(table, "single", [(1, 2, 2), ("12", 3, 6.4)])
@@ -369,7 +380,29 @@ def test_typed_text_is_escaped_in_html():
 
 def test_a_thousands_separator_is_explained():
     report = check(DistanceTable([[1059]]), "single", [(1, 2, "1,059")])
-    assert "write thousands without one" in report.mistakes[0].message
+    assert "decimal mark. Write thousands without one." in report.mistakes[0].message
+    assert report.review_reasons[0].endswith("1.059. A comma is read as a decimal mark.")
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (
+            [*SINGLE[:3], ("123", "45", "7-Feb")],
+            'Step 4: The height cannot be read. "7-Feb" is not a number.',
+        ),
+        (
+            [*SINGLE[:2], ("1", "3", 4), SINGLE[3]],
+            "Step 3: The student wrote 1 and 3, which is not a possible pair.",
+        ),
+        (
+            [SINGLE[0], ("2", "3", 4), ("1", "23", 2), SINGLE[3]],
+            "Every height is right, in some order, but step 2 loses marks.",
+        ),
+    ],
+)
+def test_a_review_reason_names_its_step_and_has_no_advice_for_the_student(answer, reason):
+    assert check(TABLE, "single", answer).review_reasons == (reason,)
 
 
 @pytest.mark.parametrize(

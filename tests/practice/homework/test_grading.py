@@ -182,6 +182,21 @@ def test_overrides_settle_a_held_sheet_and_replace_any_mark(grade_files, tmp_pat
     feedback = next(tmp_path.glob("third/feedback/*DBRD*.html")).read_text("utf-8")
     assert "set the mark to 0%" in feedback
     assert "Late &lt;b&gt;" in feedback
+    assert "By the rule alone:" in feedback
+
+
+@pytest.mark.parametrize(("override", "kinds"), [("75", ["not-closest"]), ("100", [])])
+def test_a_held_sheet_s_mistakes_are_shown_if_the_override_confirms_its_mark(
+    grade_files, tmp_path, override, kinds
+):
+    swapped = fill_sheet(BLANK, [CORRECT[1], CORRECT[0], *CORRECT[2:]])
+    held = grade_files({"a.csv": swapped}).students[0]
+    assert (held.status, held.report.percent, held.kinds) == ("held", 75, [])
+    path = edit_marks(tmp_path / "marks", [{"override": override}])
+    results = grade(VERSION_1, tmp_path / "returned", tmp_path / "second", overrides=path)
+    assert results.students[0].kinds == kinds
+    feedback = next(tmp_path.glob(f"second/feedback/*{held.assignment.code}*.html"))
+    assert ("are not the closest pair" in feedback.read_text("utf-8")) == bool(kinds)
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,6 @@ def check_number(
     why: str = "",
     hint: str = "",
     decimals: int | None = None,
-    tolerance: float | None = None,
 ) -> Verdict:
     """Check a number. An integer, such as a count, must be exact unless `decimals` is given.
 
@@ -70,8 +69,6 @@ def check_number(
         Appended to the message for any other wrong value.
     decimals : int, optional
         As for `check`. By default 2, or enough for three significant digits of `expected`.
-    tolerance : float, optional
-        The largest absolute error, in place of the rule that `decimals` sets.
 
     Examples
     --------
@@ -84,8 +81,8 @@ def check_number(
     mistakes = mistakes or {}
 
     def is_match(target: float) -> bool:
-        if tolerance is not None or (decimals is None and math.isclose(target, round(target))):
-            return math.isclose(value, target, abs_tol=tolerance or 1e-12)
+        if decimals is None and math.isclose(target, round(target)):
+            return math.isclose(value, target, abs_tol=1e-12)
         return Precision.from_values([target], decimals).is_right(value, target)
 
     matches = filter(is_match, (expected, *mistakes))

@@ -225,13 +225,9 @@ class Problem(Displayable):
         )
         return [Paragraph(text), *(build_rule_blocks(self.trace) if self.show_formula else ())]
 
-    def build_blocks(self) -> list[Block]:
-        """Return the title, the task and the given table."""
-        return [Heading(self.title), Paragraph(self.task), self.build_given_table()]
-
     def page(self) -> Document:
         """Return the question, for display or for `to_html()` and `to_latex()`."""
-        return Document(self.build_blocks())
+        return Document([Heading(self.title), Paragraph(self.task), self.build_given_table()])
 
     to_document = page
 

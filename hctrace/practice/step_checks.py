@@ -6,7 +6,6 @@ from itertools import combinations
 from typing import Any
 
 from hctrace.clustering import Data
-from hctrace.data.metrics import Metric
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.formatting.numbers import format_number
@@ -20,34 +19,25 @@ from hctrace.trace import Merge, Step
 
 
 def check_steps(
-    answer: object,
-    data: Data,
-    method: str,
-    *,
-    metric: Metric | None = None,
-    height_scale: str = "distance",
-    k: int | None = None,
-    decimals: int | None = None,
-    why: str = "",
+    answer: object, data: Data, method: str, *, why: str = "", **options: Any
 ) -> Verdict:
     """Check every step, and report only the first mistake.
 
     Parameters
     ----------
-    answer, data, method, metric, height_scale, k, decimals
+    answer, data, method
         As for `check`.
     why : str, optional
         Appended to "Correct".
+    **options
+        `metric`, `height_scale`, `k` and `decimals`, as for `check`.
 
     Examples
     --------
     >>> hctrace.practice.check_steps([(1, 2, 1), None], [0, 1, 5], "single")
     Not answered yet. Step 2 is still to do.
     """
-    report = check(
-        data, method, answer, metric=metric, height_scale=height_scale, k=k, decimals=decimals
-    )
-    return build_verdict(report, answer, why)
+    return build_verdict(check(data, method, answer, **options), answer, why)
 
 
 def build_verdict(report: Report, answer: object, why: str = "") -> Verdict:

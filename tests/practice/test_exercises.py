@@ -158,7 +158,6 @@ def test_errors_in_the_last_term_of_ward_s_formula_are_named(row, message):
         (19.01, 19, {}, "Not quite. 19.01 is too large."),
         (28.02, 28 + 4e-15, {}, "Not quite. 28.02 is too large."),
         (6.99, 7, {"decimals": 2}, "Correct."),
-        (30, 31.6, {"tolerance": 2}, "Correct."),
     ],
 )
 def test_a_number_is_judged_by_the_marking_rule(answer, expected, options, text):

@@ -149,10 +149,10 @@ class Report(Displayable):
         """The mistakes for cells that could not be read, and were graded as blank."""
         return tuple(mistake for mistake in self.mistakes if mistake.kind == "unreadable")
 
-    def build_blocks(self) -> list[Block]:
+    def to_document(self) -> Document:
         """Return the mark, the mistakes and the arithmetic of the first wrong step."""
         if self.correct:
-            return [Heading("Correct: full marks")]
+            return Document([Heading("Correct: full marks")])
         marks = "full marks, but see below" if self.score == 1 else f"{self.percent}% of the marks"
         blocks: list[Block] = [Heading(f"Not quite: {marks}")]
         first_step = next((mistake.step for mistake in self.mistakes if mistake.arithmetic), None)
@@ -163,8 +163,4 @@ class Report(Displayable):
         total = f"Credit for each step: {terms}. That is {sum(self.credits):g}"
         if any(mistake.part == "rule" for mistake in self.mistakes):
             total = f"The whole answer fits a wrong rule, so it gets half marks. {total}"
-        return [*blocks, Paragraph(f"{total} out of {len(self.credits)}.", muted=True)]
-
-    def to_document(self) -> Document:
-        """Return the report for display, or for `to_html()` and `to_latex()`."""
-        return Document(self.build_blocks())
+        return Document([*blocks, Paragraph(f"{total} out of {len(self.credits)}.", muted=True)])

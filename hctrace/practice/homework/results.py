@@ -21,7 +21,7 @@ STATUS_MESSAGES = {
     "duplicate": "There are several answer sheets, and they differ.",
     "overridden": "The instructor set the mark to {}%.",
 }
-MAX_NOTE_COUNT = 3  # for one student in the summary; marks.csv has them all
+MAX_SUMMARY_NOTE_COUNT = 3  # for one student; marks.csv has them all
 SETTLING = 'To settle one, fill in "override" in marks.csv, and grade again with --overrides.'
 
 
@@ -107,16 +107,6 @@ class Results(Displayable):
     strays: Sequence[tuple[str, str]]
     gradebook_notes: Sequence[str] = ()
 
-    def commonest_mistakes(self) -> list[tuple[str, int]]:
-        """Return each kind of mistake with its number of students, in descending order.
-
-        Examples
-        --------
-        >>> Results([], []).commonest_mistakes()
-        []
-        """
-        return Counter(kind for result in self.students for kind in result.kinds).most_common()
-
     def to_document(self) -> Document:
         """Build the summary: the marks, the commonest mistakes and what needs review."""
         marked = [result for result in self.students if result.mark is not None]
@@ -126,7 +116,8 @@ class Results(Displayable):
             text += f" Mean {mean(marks):.0f}%, median {median(marks):.0f}%;"
             text += f" {marks.count(100):,} with full marks."
         blocks: list[Block] = [Paragraph(text)]
-        if rows := [[KINDS[kind], f"{count:,}"] for kind, count in self.commonest_mistakes()]:
+        kind_counts = Counter(kind for result in self.students for kind in result.kinds)
+        if rows := [[KINDS[kind], f"{count:,}"] for kind, count in kind_counts.most_common()]:
             blocks += [Heading("Commonest mistakes"), Table(["mistake", "students"], rows)]
         unmarked = [_describe_result(r) for r in self.students if r.mark is None and r.files]
         noted = [r for r in marked if r.notes or r.status == "overridden"]
@@ -147,7 +138,7 @@ def _describe_result(result: Result) -> str:
     sentences = [STATUS_MESSAGES.get(result.status, "").format(result.override)]
     if result.report is not None and result.status != "marked":
         sentences.append(f"Provisional mark: {result.report.percent}%.")
-    sentences += result.notes[:MAX_NOTE_COUNT]
+    sentences += result.notes[:MAX_SUMMARY_NOTE_COUNT]
     sentences += [f"See {', '.join(result.files)}."] if result.files else []
     return f"{result.assignment.student}: {' '.join(sentences).strip()}"
 
@@ -163,7 +154,7 @@ def build_feedback(result: Result) -> Handout:
         tables = [build_step_table(problem, problem.steps, "A correct answer")]
         if (report := result.trusted_report) is not None:
             blocks += [Paragraph("By the rule alone:")] if report.percent != result.mark else []
-            blocks += report.build_blocks()
+            blocks += report.to_document().blocks
             tables.insert(0, build_step_table(problem, report.steps, "Your answer, as it was read"))
         blocks += [Heading("The steps"), TableGroup([*tables, problem.build_given_table()])]
         blocks += [Heading("The dendrogram"), build_tree_diagram(problem.trace, problem.k or 1)]

@@ -150,7 +150,7 @@ def test_errors_in_the_last_term_of_ward_s_formula_are_named(row, message):
             0.86,
             0.75**0.5,
             {},
-            "Not quite. It is not 0.86. It has too few decimal places: work it out to 3.",
+            "Not quite. It is not 0.86. It has too few decimal places: the task asks for 3.",
         ),
         (0.86, 0.75**0.5, {"decimals": 2}, "Correct."),
         (3, 3.5, {}, "Not quite. 3 is too small."),

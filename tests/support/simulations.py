@@ -220,6 +220,7 @@ def verify_split_cause(random, page, step, mistake):
     diameters = [student.compute_diameter(c) for c in (step.left, step.right) if len(c) > 1]
     values = {
         "squared distance": student.compute_diameter(cluster) ** 2,
+        "half of the diameter": student.compute_diameter(cluster) / 2,
         "smallest distance": min(between),
         "mean distance between": sum(between) / len(between),
         "seed's mean": max(student.compute_mean_distance(i, cluster) for i in cluster),

@@ -79,7 +79,7 @@ class Precision(NamedTuple):
 
     def describe_imprecision(self) -> str:
         """Return the advice for an imprecise number."""
-        return f"It has too few decimal places: work it out to {self.decimals}."
+        return f"It has too few decimal places: the task asks for {self.decimals}."
 
 
 def _count_integer_digits(value: float) -> int:

@@ -20,7 +20,7 @@ RULE_DESCRIPTIONS = frozendict(
     weighted="takes the plain mean of the two old entries, whatever the sizes",
     centroid="measures from the mean of all of a cluster's points",
     median="measures from the midpoint of the two old centers",
-    ward="merges the pair with the smallest increase in the sum of squares",
+    ward="measures by the increase in the sum of squares that a merge would cause",
 )
 # The exponent and the factor that convert an entry to each scale.
 SCALES = frozendict(
@@ -29,6 +29,7 @@ SCALES = frozendict(
 SCALE_DESCRIPTIONS = frozendict(
     distance="the distance between the two clusters",
     half="half of the distance between the two clusters",
+    radius="half of the diameter",
     squared="the squared distance",
     increase="the increase in the sum of squares",
     root="the square root of the increase, without the factor 2",

@@ -142,8 +142,11 @@ def _diagnose_diameter(
     """Describe a `height` that is not the diameter. `sources` are its usual substitutes."""
     mistake = Mistake(number, "arithmetic", "The diameter is not", part="height")
     arithmetic = [Paragraph(describe_split_choice(split))]
-    is_square = scheme.precision.for_squares.is_right(height, split.height**2)
-    scales = ("squared",) if is_square else ()
+    matches = {
+        "squared": scheme.precision.for_squares.is_right(height, split.height**2),
+        "radius": scheme.precision.is_right(height, split.height / 2),
+    }
+    scales = tuple(scale for scale in matches if matches[scale])
     mistake = replace(mistake, advice=DIAMETER_RULE, arithmetic=arithmetic, scales=scales)
     mistake = diagnose_number(mistake, height, split.height, scheme.precision, sources)
     return replace(mistake, kind="not-the-diameter") if mistake.cause else mistake

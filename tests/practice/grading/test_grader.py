@@ -291,6 +291,8 @@ def test_diana_on_kaufman_and_rousseeuw_s_five_objects():
     assert (get_kinds(reordered), reordered.credits) == ([(2, "not-widest")], (1, 0, 1, 1))
     stopped = [("a", "bcde", 10), ("b", "cde", 9), *answer[1:3]]
     assert get_kinds(check(table, "diana", stopped)) == [(1, "stopped-early")]
+    halved = check(table, "diana", [(left, right, height / 2) for left, right, height in answer])
+    assert (get_kinds(halved), halved.credits) == ([(1, "height-scale")], (0.5, 1, 1, 1))
 
 
 @pytest.mark.parametrize(("gap", "is_correct"), [(0.02, True), (0.2, False)])

@@ -1,6 +1,5 @@
 """Validates array-like input, and the names of its rows and columns."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,11 +8,6 @@ import numpy as np
 
 from hctrace.errors import InputError
 from hctrace.formatting.names import format_names
-
-
-def is_frame(values: object) -> bool:
-    """Return whether `values` is a pandas or polars frame or series, without importing either."""
-    return hasattr(values, "iloc") or type(values).__module__.startswith("polars.")
 
 
 def is_ragged(values: object) -> bool:
@@ -27,13 +21,12 @@ def is_ragged(values: object) -> bool:
 
 def to_float_array(values: Any) -> np.ndarray:
     """Copy `values` to a float64 array of one or two dimensions. Empty cells become NaN."""
-    if isinstance(values, str | bytes | os.PathLike):
+    if is_ragged(values):
+        i = next(i for i, row in enumerate(values) if len(row) != len(values[0]))
         raise InputError(
-            "Expected numbers, got text or a file name. "
-            "Read a file with hctrace.read_points(...) or hctrace.read_distances(...)."
+            f"Row {i + 1} has {len(values[i])} values but row 1 has {len(values[0])}. Give "
+            "every point the same number, or pass a triangle of distances as DistanceTable(...)."
         )
-    if hasattr(values, "toarray"):
-        raise InputError("The data is a sparse matrix. Convert it with .toarray() first.")
     is_list = isinstance(values, list | tuple)
     has_mask = any(map(np.ma.is_masked, values if is_list else [values]))
     try:
@@ -44,15 +37,15 @@ def to_float_array(values: Any) -> np.ndarray:
         position = _format_position(np.argwhere(np.ma.getmask(array))[0])
         raise InputError(f"{position} is masked. Fill the masked cells in, or remove their rows.")
     if array.ndim not in (1, 2):
+        found = f"{array.ndim} dimensions" if array.ndim else type(values).__name__
         raise InputError(
-            "Expected a list, array or DataFrame with one row per object, got "
-            f"{type(values).__name__} with {array.ndim} dimensions."
+            f"Expected a list, array or DataFrame with one row per object, got {found}. Read a "
+            "file with read_points(...) or read_distances(...), and a sparse matrix with toarray()."
         )
     if array.size == 0:
         raise InputError("The data is empty. Give at least two rows of numbers.")
     if array.dtype.kind in "cmM":
-        kind = "complex numbers" if array.dtype.kind == "c" else "dates or durations"
-        raise InputError(f"The data holds {kind}. Convert them to real numbers first.")
+        raise InputError(f"The data is of type {array.dtype}. Convert it to real numbers first.")
     if array.dtype.kind in "biuf":
         return np.array(array, dtype=float, order="C")
     numbers = np.empty(array.shape)
@@ -99,11 +92,8 @@ def validate_names(count: int, names: object, parameter: str = "labels") -> tupl
     if names is None:
         return tuple(map(str, range(1, count + 1)))
     if not isinstance(names, Iterable) or isinstance(names, str | set):
-        raise InputError(
-            f'{parameter} must be a list of {count} names, like ["a", "b"], not {names!r}.'
-        )
-    result = deduplicate_names(names)
-    if len(result) != count:
+        raise InputError(f"{parameter} must be a list of {count} names, not {names!r}.")
+    if len(result := deduplicate_names(names)) != count:
         raise InputError(f"The data needs {count} {parameter}, but you gave {len(result)}.")
     return result
 

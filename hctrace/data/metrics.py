@@ -10,7 +10,7 @@ lazy from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 lazy from scipy.spatial.distance import cdist, pdist, squareform
 
-from hctrace.data.points import Points
+from hctrace.data.points import Points, locate_cell
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.progress import track_progress
@@ -151,11 +151,8 @@ def validate_metric_input(points: Points, metric: Metric) -> None:
 
     def reject_cells(is_invalid: np.ndarray, problem: str) -> None:
         if is_invalid.any():
-            row, column = np.argwhere(is_invalid)[0]
-            raise InputError(
-                f'Row "{points.labels[row]}", column "{points.columns[column]}" is '
-                f"{values[row, column]:g}, {problem}"
-            )
+            cell = locate_cell(points, is_invalid)
+            raise InputError(f"{cell} is {values[is_invalid][0]:g}, {problem}")
 
     reject_cells(magnitudes > MAX_MAGNITUDE, RANGE_ADVICE)
     is_tiny = (magnitudes < MIN_MAGNITUDE) & (values != 0)

@@ -9,14 +9,7 @@ import numpy as np
 lazy import pandas as pd
 lazy from numpy.typing import ArrayLike, DTypeLike
 
-from hctrace.data.arrays import (
-    is_frame,
-    is_ragged,
-    make_read_only,
-    to_float_array,
-    validate_column_names,
-    validate_names,
-)
+from hctrace.data.arrays import make_read_only, validate_column_names
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.formatting.blocks import Paragraph, Table
@@ -24,9 +17,10 @@ from hctrace.formatting.document import Displayable, Document
 from hctrace.formatting.names import format_names, truncate_label
 from hctrace.formatting.numbers import format_count, format_number
 from hctrace.validation import validate_choice
-lazy from hctrace.readers.frames import infer_points, open_frame
+lazy from hctrace.readers.frames import convert_points, infer_points
 
 MAX_DISPLAY_SIZE = 12
+MISSING_POLICIES = ("refuse", "drop", "mean", "median")
 
 type Labels = str | bool | Iterable[object] | None
 
@@ -108,12 +102,8 @@ class Points(Displayable):
         missing: str = "refuse",
         summary_rows: str = "refuse",
     ) -> None:
-        if is_frame(values) and (labels is None or not hasattr(values, "to_frame")):
-            choices = {"missing": missing, "summary_rows": summary_rows}
-            points = open_frame(values, labels=labels, columns=columns, **choices).select_points()
-        else:
-            points = Points.from_fields(*_convert_array(values, labels, columns), missing=missing)
-        vars(self).update(vars(points))
+        policies = {"missing": missing, "summary_rows": summary_rows}
+        vars(self).update(vars(convert_points(values, labels, columns, **policies)))
 
     @classmethod
     def from_fields(
@@ -126,12 +116,11 @@ class Points(Displayable):
         **fields: Any,
     ) -> Points:
         """Create points from their attributes, less the rows at `summary_indices`."""
-        points = cls.__new__(cls)._copy_with(
-            values=values, labels=labels, columns=columns, **fields
-        )
+        points = cls.__new__(cls)
+        vars(points).update(values=values, labels=labels, columns=columns, **fields)
         if summary_indices:
             points = points._drop_rows(summary_indices, "summarizing other rows")
-        return points._resolve_missing_values(missing)
+        return points._copy_with()._resolve_missing_values(missing)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -175,10 +164,9 @@ class Points(Displayable):
         chosen = validate_column_names(columns, self.columns)
         cells = dict(zip(self.columns, self.values.T, strict=True))
         values = np.column_stack([cells.pop(name) for name in chosen])
+        left_out = {**self.left_out, **cells}
         note = f"Narrowed to {format_names(chosen)}."
-        return self._copy_with(
-            note, values=values, columns=chosen, left_out={**self.left_out, **cells}
-        )
+        return self._copy_with(note, values=values, columns=chosen, left_out=left_out)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the values as a new DataFrame, indexed by the labels.
@@ -239,18 +227,11 @@ class Points(Displayable):
 
     def _resolve_missing_values(self, missing: str) -> Points:
         """Return points with a finite number in every cell, by the policy `missing`."""
-        policy = validate_choice(
-            missing, ("refuse", "drop", "mean", "median"), "choice for missing"
-        )
+        policy = validate_choice(missing, MISSING_POLICIES, "choice for missing")
         if np.isfinite(self.values).all():
             return self
-
-        def locate_first(mask: np.ndarray) -> str:
-            row, column = np.argwhere(mask)[0]
-            return f'Row "{self.labels[row]}", column "{self.columns[column]}"'
-
         if (is_infinite := np.isinf(self.values)).any():
-            raise InputError(f"{locate_first(is_infinite)} is infinite. Correct or remove it.")
+            raise InputError(f"{locate_cell(self, is_infinite)} is infinite. Correct or remove it.")
         is_missing = np.isnan(self.values)
         indices = np.flatnonzero(is_missing.any(axis=1)).tolist()
         # An empty column rules out every policy, and a gap in every row rules out "drop".
@@ -262,8 +243,8 @@ class Points(Displayable):
             if self.source_rows and 0 < len(filled) < len(self.columns):
                 suggestions.insert(0, {"columns": filled})
             count = f" ({len(indices):,} of {len(self):,} rows have empty cells)"
-            message = f"{locate_first(is_missing)} is empty or NaN{count if indices[1:] else ''}."
-            raise InputError(message, suggestions)
+            problem = f"is empty or NaN{count if indices[1:] else ''}"
+            raise InputError(f"{locate_cell(self, is_missing)} {problem}.", suggestions)
         if policy == "drop":
             return self._drop_rows(indices, "with empty cells")
         names = format_names([self.labels[index] for index in indices])
@@ -275,26 +256,10 @@ class Points(Displayable):
         )
 
 
-def _convert_array(
-    values: Any, labels: Labels, columns: Labels
-) -> tuple[np.ndarray, tuple[str, ...], tuple[str, ...]]:
-    """Return array-like `values` as a matrix, with the names of its rows and of its columns."""
-    if is_ragged(values):
-        index = next(index for index, row in enumerate(values) if len(row) != len(values[0]))
-        raise InputError(
-            f"Row {index + 1} has {len(values[index])} values but row 1 has {len(values[0])}. Give "
-            "every point the same number, or pass a triangle of distances as DistanceTable(...)."
-        )
-    if isinstance(values, Points):
-        labels = values.labels if labels is None else labels
-        columns = values.columns if columns is None else columns
-    array = to_float_array(values)
-    array = array.reshape(len(array), -1)
-    row_count, width = array.shape
-    if columns is None:
-        columns = ["x", "y"][:width] if width <= 2 else [f"x{j + 1}" for j in range(width)]
-    row_names = validate_names(row_count, None if labels is False else labels)
-    return array, row_names, validate_names(width, columns, "columns")
+def locate_cell(points: Points, mask: np.ndarray) -> str:
+    """Return `Row "a", column "x"` for the first cell that is true in `mask`."""
+    row, column = np.argwhere(mask)[0]
+    return f'Row "{points.labels[row]}", column "{points.columns[column]}"'
 
 
 def coerce_data[Kind: Points | ProximityTable](data: Kind | ArrayLike) -> Kind | Points:

@@ -1,6 +1,7 @@
 """Validates the off-diagonal entries of a square table, and makes it exactly symmetric."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -25,8 +26,8 @@ def symmetrize(
     rounding_error = get_rounding_error(square, tolerance)
     minimum = -np.inf if is_similarity else 0
     np.fill_diagonal(square, 0)
-    has_lower = _has_lower_triangle(square)
-    is_triangular = has_lower != _has_lower_triangle(square.T)
+    has_lower = any((abs(row[:i]) > 0).any() for i, row in enumerate(square))
+    is_triangular = has_lower != any((abs(row[i:]) > 0).any() for i, row in enumerate(square))
     notes = ("Each entry is the mean of its two directions.",) if asymmetry == "mean" else ()
     if is_triangular and not np.isnan(square[[0, -1], [-1, 0]]).any():
         side = "upper" if has_lower else "lower"
@@ -35,13 +36,14 @@ def symmetrize(
     def reject_entries(is_invalid: np.ndarray, problem: str, *suggestions: dict[str, str]) -> None:
         if is_invalid.any():
             i, j = np.argwhere(is_invalid)[0].tolist()
-            raise InputError(
-                f'The {"similarity" if is_similarity else "distance"} between "{labels[top + i]}" '
-                f'and "{labels[left + j]}" is {problem.format(tile[i, j], mirror[i, j])}',
-                suggestions,
-            )
+            noun = "similarity" if is_similarity else "distance"
+            subject = f'The {noun} between "{labels[top + i]}" and "{labels[left + j]}"'
+            text = problem.format(tile[i, j], mirror[i, j], low[i, j])
+            raise InputError(f"{subject} is {text}", suggestions)
 
-    for top, left, below, above in _iterate_tiles(square):
+    for left, top in combinations_with_replacement(range(0, len(square), TILE_SIZE), 2):
+        rows, columns = slice(top, top + TILE_SIZE), slice(left, left + TILE_SIZE)
+        below, above = square[rows, columns], square[columns, rows].T
         tile, mirror = below, above
         if is_triangular:
             tile = below if has_lower else above
@@ -50,9 +52,7 @@ def symmetrize(
             low, high = np.fmin(tile, mirror), np.fmax(tile, mirror)  # NaN takes its mirror's value
             reject_entries(np.isnan(low), "missing. Fill it in: every pair needs a value.")
             reject_entries(np.isinf(low) | np.isinf(high), "infinite. Give a finite number.")
-            is_negative = (tile < minimum - rounding_error, mirror < minimum - rounding_error)
-            reject_entries(is_negative[0], "{0:.12g}. A distance cannot be negative.")
-            reject_entries(is_negative[1], "{1:.12g}. A distance cannot be negative.")
+            reject_entries(low < minimum - rounding_error, "{2:g}. A distance cannot be negative.")
             if asymmetry != "mean":
                 differs = high - low > rounding_error + tolerance * abs(high)
                 problem = "{0:.12g} one way and {1:.12g} the other."
@@ -63,18 +63,3 @@ def symmetrize(
         below[:] = tile
         above[:] = tile
     return notes
-
-
-def _iterate_tiles(square: np.ndarray) -> Iterator[tuple[int, int, np.ndarray, np.ndarray]]:
-    """Yield the corner of each tile on or below the diagonal, the tile and its mirror image."""
-    for top in range(0, len(square), TILE_SIZE):
-        for left in range(0, top + 1, TILE_SIZE):
-            rows, columns = slice(top, top + TILE_SIZE), slice(left, left + TILE_SIZE)
-            yield top, left, square[rows, columns], square[columns, rows].T
-
-
-def _has_lower_triangle(square: np.ndarray) -> bool:
-    return any(
-        (np.abs(np.tril(tile, -1) if top == left else tile) > 0).any()
-        for top, left, tile, _ in _iterate_tiles(square)
-    )

@@ -63,8 +63,11 @@ class ProximityTable(Displayable):
         if diagonal == "ignore":
             np.fill_diagonal(square, np.nan)
             notes = (*notes, "The diagonal was ignored.")
-        self.notes = (*notes, *self._complete_square(square, names, tolerance, asymmetry))
         self.clusters = tuple((name,) for name in names)
+        self_value = self._validate_diagonal(square, tolerance)
+        self.notes = (*notes, *symmetrize(square, names, tolerance, asymmetry, self.is_similarity))
+        if self.is_similarity:
+            self._fill_self_similarity(square, self_value, tolerance)
         self.values = make_read_only(square)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -72,11 +75,40 @@ class ProximityTable(Displayable):
             raise AttributeError(f"A {type(self).__name__} is immutable: cannot set {name}.")
         super().__setattr__(name, value)
 
-    def _complete_square(
-        self, square: np.ndarray, labels: Sequence[str], tolerance: float, asymmetry: str
-    ) -> tuple[str, ...]:
-        """Validate `square`, fill its empty cells in place, and return notes."""
-        raise NotImplementedError
+    def _validate_diagonal(self, square: np.ndarray, tolerance: float) -> float | None:
+        """Return the one value on the diagonal, 0 for distances, or None if it is blank."""
+        diagonal = square.diagonal()
+        given = diagonal[np.isfinite(diagonal)]
+        expected = float(np.median(given)) if self.is_similarity and given.size else 0
+        max_error = tolerance * abs(expected) or get_rounding_error(square, tolerance)
+        if not (is_invalid := abs(diagonal - expected) > max_error).any():
+            return expected if given.size else None
+        value = diagonal[is_invalid][0]
+        subject = "similarity of" if self.is_similarity else "distance from"
+        label = self.labels[is_invalid.argmax()]
+        message = f'The {subject} "{label}" to itself is {value:g}, not {expected:g}.'
+        advice = "If each row is a point, use Points(...) or read_points(...)."
+        if np.allclose(diagonal, value) and value >= np.nanmax(square) - tolerance:
+            message += " These look like similarities or correlations."
+            advice = f"Use SimilarityTable(...), or convert them with {value:g} - similarity."
+        raise _create_diagonal_error(message, advice)
+
+    def _fill_self_similarity(self, square: np.ndarray, value: float | None, error: float) -> None:
+        """Write `value` on the diagonal. No entry may exceed it by more than a relative `error`."""
+        np.fill_diagonal(square, -np.inf)
+        largest = float(square.max())
+        if value is None and largest > 1:
+            self.notes += (f"No diagonal was given, so it is the largest similarity, {largest:g}.",)
+        value = max(1.0, largest) if value is None else value
+        if largest > value + error * abs(value):
+            first, second = (self.labels[i] for i in divmod(int(square.argmax()), len(square)))
+            raise _create_diagonal_error(
+                f'The similarity between "{first}" and "{second}" is {largest:g}, '
+                f"above the {value:g} on the diagonal.",
+                "If these are distances, use DistanceTable(...) or read_distances(...).",
+            )
+        np.minimum(square, value, out=square)
+        np.fill_diagonal(square, value)
 
     @classmethod
     def from_clusters(
@@ -97,9 +129,7 @@ class ProximityTable(Displayable):
     @cached_property
     def labels(self) -> tuple[str, ...]:
         """The name of each row."""
-        return tuple(
-            format_cluster(members) if len(members) > 1 else members[0] for members in self.clusters
-        )
+        return tuple(format_cluster(names) if names[1:] else names[0] for names in self.clusters)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -121,10 +151,8 @@ class ProximityTable(Displayable):
     def _find_row(self, key: object) -> int:
         members = list(map(str, key if isinstance(key, tuple | list | set) else [key]))
         if frozenset(members) not in self._row_indices:
-            raise InputError(
-                f'The table has no row "{format_cluster(members)}". '
-                f"Its rows are {format_names(self.labels)}."
-            )
+            rows = f"Its rows are {format_names(self.labels)}."
+            raise InputError(f'The table has no row "{format_cluster(members)}". {rows}')
         return self._row_indices[frozenset(members)]
 
     def condensed(self) -> np.ndarray:
@@ -248,16 +276,13 @@ class DistanceTable(ProximityTable):
                         f'"{names[i]}" and "{name}".'
                     )
             values[i] = row
-        if not np.allclose(values, values.T, rtol=1e-9, atol=1e-15):
-            i, j = divmod(int(abs(values - values.T).argmax()), len(values))
-            raise InputError(
-                f'distance_function must be symmetric, but for "{names[i]}" and "{names[j]}" it '
-                f"gives {values[i, j]:g} one way and {values[j, i]:g} the other."
-            )
         try:
-            return cls(values, names, max_points=max_points)
+            table = cls(values, names, max_points=max_points)
         except InputError as error:  # the constructor's suggestions do not apply to this call
             raise InputError(f"distance_function is invalid. {error.message}") from None
+        if table.notes:  # the constructor took a triangle of zeros for a blank one
+            raise InputError("distance_function must be symmetric, but it always gives 0 one way.")
+        return table
 
     @cached_property
     def is_euclidean(self) -> bool | None:
@@ -275,21 +300,6 @@ class DistanceTable(ProximityTable):
         if eigenvalues[0] < -1e-9 * eigenvalues[-1]:
             return False
         return True if n <= EUCLIDEAN_SAMPLE_SIZE else None
-
-    def _complete_square(
-        self, square: np.ndarray, labels: Sequence[str], tolerance: float, asymmetry: str
-    ) -> tuple[str, ...]:
-        is_nonzero = np.abs(square.diagonal()) > get_rounding_error(square, tolerance)
-        if is_nonzero.any():
-            row = int(is_nonzero.argmax())
-            value = square[row, row]
-            message = f'The distance from "{labels[row]}" to itself is {value:g}, not 0.'
-            advice = "If each row is a point, use Points(...) or read_points(...)."
-            if np.allclose(square.diagonal(), value) and value >= np.nanmax(square) - tolerance:
-                message += " These look like similarities or correlations."
-                advice = f"Use SimilarityTable(...), or convert them with {value:g} - similarity."
-            raise _create_diagonal_error(message, advice)
-        return symmetrize(square, labels, tolerance, asymmetry, is_similarity=False)
 
 
 class SimilarityTable(ProximityTable):
@@ -328,40 +338,6 @@ class SimilarityTable(ProximityTable):
     def self_similarity(self) -> float:
         """The value on the diagonal, which is the height of the leaves."""
         return float(self.values[0, 0])
-
-    def _complete_square(
-        self, square: np.ndarray, labels: Sequence[str], tolerance: float, asymmetry: str
-    ) -> tuple[str, ...]:
-        diagonal = square.diagonal().copy()
-        notes = symmetrize(square, labels, tolerance, asymmetry, is_similarity=True)
-        np.fill_diagonal(square, -np.inf)
-        largest = float(square.max())
-        if np.isnan(diagonal).all():
-            np.fill_diagonal(square, max(1.0, largest))
-            if largest > 1:
-                notes += (f"No diagonal was given, so it is the largest similarity, {largest:g}.",)
-            return notes
-        self_similarity = float(np.nanmedian(diagonal))
-        rounding_error = tolerance * abs(self_similarity)
-        is_different = ~np.isclose(diagonal, self_similarity, rtol=tolerance, atol=0)
-        is_invalid = (is_different & ~np.isnan(diagonal)) | np.isinf(diagonal)
-        if is_invalid.any():
-            row = int(is_invalid.argmax())
-            raise InputError(
-                f'The similarity of "{labels[row]}" to itself is {diagonal[row]:g}, but the '
-                "diagonal must be one finite number throughout.",
-                [{"diagonal": "ignore"}],
-            )
-        if largest > self_similarity + rounding_error:
-            row, column = divmod(int(square.argmax()), len(square))
-            raise _create_diagonal_error(
-                f'The similarity between "{labels[row]}" and "{labels[column]}" is {largest:g}, '
-                f"above the {self_similarity:g} on the diagonal.",
-                "If these are distances, use DistanceTable(...) or read_distances(...).",
-            )
-        np.minimum(square, self_similarity, out=square)
-        np.fill_diagonal(square, self_similarity)
-        return notes
 
 
 def _create_diagonal_error(message: str, python_advice: str) -> InputError:

@@ -71,10 +71,10 @@ def read_body(cells: Cells, header: bool | None, decimal: str | None) -> Body:
     # The columns of numbers or booleans, each with the words that count as values in it.
     value_words: dict[int, Iterable[str]] = {j: () for j, c in enumerate(columns) if any(c)}
     for j in text_indices:
-        if sum(map(is_number, columns[j])) < max(1, sum(map(is_text, columns[j]))):
-            value_words[j] = find_boolean_words(Counter(columns[j]))
-            if not value_words[j]:
-                del value_words[j]
+        if words := find_boolean_words(Counter(columns[j])):
+            value_words[j] = words
+        elif sum(map(is_number, columns[j])) < max(1, sum(map(is_text, columns[j]))):
+            del value_words[j]
     header_index, first = _find_header(head, value_words, len(columns))
     if header is False and header_index is not None:  # A row of another length is a title.
         first = header_index if len(head[header_index]) == len(columns) else first
@@ -83,7 +83,7 @@ def read_body(cells: Cells, header: bool | None, decimal: str | None) -> Body:
         raise InputError("The file has no rows of data.")
     mark = None if decimal is None else validate_choice(decimal, (".", ","), "decimal mark")
     with suppress(InputError):  # If the sample does not show the mark, the chosen columns must.
-        mark = mark or infer_decimal_mark((columns[j] for j in value_words), cells.separator)
+        mark = mark or infer_decimal_mark([columns[j] for j in value_words], cells.separator)
     parsed = _parse_rows(cells, indices, text_indices, mark)
     header_row = [] if header_index is None else cells.get_row(header_index)
     return Body(cells, indices, parsed, header_row, header_index, mark, count)
@@ -138,8 +138,8 @@ def _find_header(
             scores[index] = (word_count, len(row) == width, len(row) > 1 or index)
         if not others and len(pairs) == len(value_words) > 0:
             break
-    if best := sorted(scores, key=scores.__getitem__, reverse=True)[:1]:
-        return best[0], best[0] + 1
+    if (best := max(scores, key=scores.__getitem__, default=None)) is not None:
+        return best, best + 1
     return None, min(data_indices or rows, default=0)
 
 

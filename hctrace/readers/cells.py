@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, pairwise, takewhile
 from pathlib import Path
 from typing import IO, Any
 
@@ -33,7 +33,6 @@ EXCLUDED_ENCODINGS = "cp1257 cp1258 mac-cyrillic mac-greek mac-iceland mac-latin
 # Markdown's code fence, or its rule under a header.
 RULE_LINE = re.compile(r"```\w*\s*|[\s:+|,;]*[-=]{3}[-=\s:+|,;]*")
 MARKDOWN_EMPHASIS = re.compile(r"(\*\*|__|`)([^|]+?)\1")
-QUOTED_LABEL = re.compile(r'^"[^"\s][^"]*"')  # R quotes every label.
 R_INDEX = re.compile(r"\[,?(\d+),?\]")
 
 
@@ -237,10 +236,9 @@ def _iterate_records(lines: list[str], separator: str) -> Iterator[tuple[int, st
     padding = f"{separator} \t\n\xa0"
     index = 0
     for line in remaining:
-        unquoted = QUOTED_LABEL.sub("label", line, 1) if line[:1] == '"' else line
-        if '"' not in unquoted:
+        if '"' not in line:
             index += 1
-            text = unquoted.rstrip(padding)
+            text = line.rstrip(padding)
             if text and (text[-1].isdigit() or not RULE_LINE.fullmatch(text)):
                 yield index, line.rstrip("\n"), text.count(separator) + 1
             continue
@@ -270,14 +268,11 @@ def _normalize_spaces(lines: list[str]) -> list[str]:
     lines = [" ".join(line.split()) if "  " in line or "\t" in line else line for line in lines]
     rows = [line.rstrip().split(maxsplit=MAX_NAME_WORDS) for line in lines]
     filled = list(filter(None, rows))
-    declares_count = len(filled) > 2 and " ".join(filled[0]).isdecimal() and is_text(filled[1][0])
-    if declares_count and filled[0] == [str(sum(is_text(row[0]) for row in filled))]:
-        previous = filled[1]
-        for row in filled[2:]:
-            if is_text(row[0]):
-                previous = row
-            else:
-                previous += row
+    name_count = sum(is_text(row[0]) for row in filled) if filled and not filled[0][1:] else 0
+    if name_count and filled[0] == [str(name_count)] and is_text(filled[1][0]):
+        for previous, row in reversed(list(pairwise(filled[1:]))):
+            if not is_text(row[0]):
+                previous.extend(row)
                 row.clear()
     # Every row has the same number of leading text columns. More words belong to its name.
     space_counts = {line.strip().count(" ") for line in lines if line.strip()}

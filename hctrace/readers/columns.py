@@ -179,7 +179,7 @@ def parse_columns(
 ) -> tuple[np.ndarray, str]:
     """Return `columns` as a matrix, and their decimal mark. Raise for a cell that is no number."""
     mark = body and body.decimal_mark
-    text_columns = (column.cells for column in columns.values() if column.has_text_cells)
+    text_columns = [column.cells for column in columns.values() if column.has_text_cells]
     separator = body.cells.separator if body else None
     mark = mark or numerals.infer_decimal_mark(text_columns, separator) or "."
     parsed = {name: column.parse_cells(mark) for name, column in columns.items()}

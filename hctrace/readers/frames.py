@@ -9,14 +9,8 @@ from typing import Any
 import numpy as np
 lazy import pandas as pd
 
-from hctrace.data.arrays import (
-    deduplicate_names,
-    is_frame,
-    is_ragged,
-    to_float_array,
-    validate_names,
-)
-from hctrace.data.points import Points, SourceRows
+from hctrace.data.arrays import deduplicate_names, to_float_array, validate_names
+from hctrace.data.points import Labels, Points, SourceRows
 from hctrace.data.table import ProximityTable, validate_memory
 from hctrace.errors import InputError, format_arguments
 from hctrace.readers.kinds import detect_table_kinds
@@ -30,15 +24,36 @@ lazy from hctrace.readers.numerals import NumericCell
 BLANK_HEADINGS = ("", "Unnamed: 0")  # Of an index column, as polars and pandas read it.
 
 
+def _is_frame(values: object) -> bool:
+    """Return whether `values` is a pandas or polars frame or series, without importing either."""
+    return hasattr(values, "iloc") or type(values).__module__.startswith("polars.")
+
+
+def convert_points(values: Any, labels: Labels, columns: Any, **policies: str) -> Points:
+    """Return the points for the arguments of `Points`."""
+    if _is_frame(values) and (labels is None or not hasattr(values, "to_frame")):
+        return _open_frame(values, labels=labels, columns=columns, **policies).select_points()
+    if isinstance(values, Points):
+        labels = values.labels if labels is None else labels
+        columns = values.columns if columns is None else columns
+    array = to_float_array(values)
+    array = array.reshape(len(array), -1)
+    width = array.shape[1]
+    if columns is None:
+        columns = ["x", "y"][:width] if width <= 2 else [f"x{j + 1}" for j in range(width)]
+    labels = validate_names(len(array), None if labels is False else labels)
+    columns = validate_names(width, columns, "columns")
+    return Points.from_fields(array, labels, columns, policies["missing"])
+
+
 def infer_points(data: Any) -> Points:
     """Convert data that the user has not declared to be points, unless it looks like a table."""
     try:
-        if not is_frame(data):
-            array = data if is_ragged(data) else to_float_array(data)
-            if getattr(array, "ndim", None) == 2:
-                _reject_table(array)
+        if not _is_frame(data):
+            array = to_float_array(data)
+            _reject_table(array.reshape(len(array), -1))
             return Points(array)
-        dataset = open_frame(data)
+        dataset = _open_frame(data)
         if features := {name: c.numbers for name, c in dataset.table.items() if c.is_feature}:
             texts = (column.texts for column in dataset.table.values() if column.role == Role.TEXT)
             row_names = dataset.index_labels or next(texts, ())
@@ -56,13 +71,11 @@ def _reject_table(values: np.ndarray, *names: Sequence[str]) -> None:
     """Raise if `values`, with the `names` of its rows and columns, is a table."""
     if kinds := detect_table_kinds(values, *names):
         class_name = "DistanceTable" if kinds[0] == "distances" else "SimilarityTable"
-        raise InputError(
-            f"The data looks like a table of {kinds[0]}. If it is, pass {class_name}(...); "
-            "if each row is a point, pass Points(...)."
-        )
+        advice = f"If it is, pass {class_name}(...); if each row is a point, pass Points(...)."
+        raise InputError(f"The data looks like a table of {kinds[0]}. {advice}")
 
 
-def open_frame(frame: Any, **choices: Any) -> Dataset:
+def _open_frame(frame: Any, **choices: Any) -> Dataset:
     """Return the columns of a pandas or polars frame or series, with the arguments of `Points`."""
     if not hasattr(frame, "iloc"):  # polars, whose to_pandas() would need pyarrow.
         frame = frame.to_frame() if hasattr(frame, "to_frame") else frame.lazy().collect()
@@ -77,8 +90,7 @@ def open_frame(frame: Any, **choices: Any) -> Dataset:
             column.role = Role.CATEGORICAL
     index = frame.index
     is_named = index.name is not None or index.dtype.kind not in "iu"
-    is_default = not is_named and index.equals(pd.RangeIndex(len(index)))
-    labels = () if is_default else list(map(str, index))
+    labels = list(map(str, index)) if is_named or _get_axis_names(index) else ()
     rows = SourceRows(frame.copy(), np.arange(len(frame)))
     return Dataset(table, rows, index_labels=labels, has_named_index=is_named, **choices)
 
@@ -87,10 +99,8 @@ def _convert_series(series: pd.Series) -> np.ndarray:
     """Return an array of numbers if that is the type of `series`, and otherwise of text."""
     if series.dtype.kind in "iu" and not series.hasnans:
         return np.array(series.to_numpy())
-    if series.dtype.kind in "biuf":
-        return np.array(series.to_numpy(float, na_value=np.nan))
-    if series.dtype.kind == "c":
-        return to_float_array(series)
+    if series.dtype.kind in "biufc":  # A complex type is refused.
+        return to_float_array(series if series.dtype.kind == "c" else series.astype(float))
     cells = series.astype(object).where(series.notna(), "")
     return np.array([(NumericCell if isinstance(c, float) else str)(c) for c in cells], object)
 
@@ -99,12 +109,8 @@ def unpack_table(
     values: Any, labels: Any, diagonal: str | None, is_similarity: bool, max_points: int
 ) -> tuple[np.ndarray, tuple[str, ...], float]:
     """Return any form of table as a new square, its labels, and its relative rounding error."""
-    own_labels: Sequence[str] | None = None
-    if isinstance(values, ProximityTable):
-        own_labels = values.labels
-        values = values.values
-    elif hasattr(values, "columns") and isinstance(values, Sized):
-        validate_size(len(values), max_points)
+    own_labels: Any = values.labels if isinstance(values, ProximityTable) else None
+    if hasattr(values, "columns") and isinstance(values, Sized):
         values, own_labels = _unpack_table_frame(values)
     labels = own_labels if labels is None else labels
     validate_memory(count_objects(values), max_points, getattr(values, "nbytes", 0))
@@ -143,13 +149,10 @@ def unpack_objects(objects: Any) -> tuple[list[Any], Iterable[object] | None]:
     if isinstance(objects, Mapping):
         return list(objects.values()), list(objects)
     if isinstance(objects, str | set) or not hasattr(objects, "__iter__"):
-        raise InputError(
-            f"objects must be a list, dict or DataFrame, got {type(objects).__name__}."
-        )
+        raise InputError(f"objects must be a list, dict or DataFrame, got {objects!r:.40}.")
     if hasattr(objects, "to_dicts"):  # polars
         return objects.to_dicts(), None
     if hasattr(objects, "iterrows"):
-        is_named = not objects.index.equals(pd.RangeIndex(len(objects)))
-        return objects.to_dict("records"), objects.index if is_named else None
+        return objects.to_dict("records"), _get_axis_names(objects.index)
     items = list(objects)
     return items, items if all(isinstance(item, str) for item in items) else None

@@ -1,29 +1,23 @@
 """Tells a table of distances or similarities from a table of points."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from hctrace.errors import InputError, format_arguments
 
 TABLE_KINDS = ("distances", "similarities")
-KIND_HEADINGS = {
-    "distances": re.compile(r"(?i)dist|dis+imil|unähnlich|\b1\s*[-−–]"),
-    "similarities": re.compile(r"(?i)simil|ähnlich|[ck]orr[eé]l|identity|^(r|rho|sim|corr?)$"),
-}
+DISTANCE_HEADING = re.compile(r"(?i)dist|dis+imil|unähnlich|\b1\s*[-−–]")
+SIMILARITY_HEADING = re.compile(r"(?i)simil|ähnlich|[ck]orr[eé]l|identity|^(r|rho|sim|corr?)$")
 SAMPLE_SIZE = 200
 
 
 class DataKindError(InputError):
     """The file is for another reader. `kinds` holds "points", "distances" or "similarities"."""
 
-    def __init__(
-        self,
-        message: str,
-        suggestions: Iterable[Mapping[str, object]] = (),
-        kinds: tuple[str, ...] = ("points",),
-    ) -> None:
+    def __init__(self, message: str, kinds: Sequence[str] = ("points",), *suggestions: Any) -> None:
         super().__init__(message, suggestions)
         self.kinds = kinds
 
@@ -84,5 +78,6 @@ def get_diagonal_kinds(values: np.ndarray) -> tuple[str, ...]:
 
 def get_heading_kinds(heading: str) -> tuple[str, ...]:
     """Return the kind that a title or heading names, or both kinds if it names neither."""
-    kinds = [kind for kind, pattern in KIND_HEADINGS.items() if pattern.search(heading)]
-    return tuple(kinds[:1]) or TABLE_KINDS
+    if DISTANCE_HEADING.search(heading):
+        return ("distances",)
+    return ("similarities",) if SIMILARITY_HEADING.search(heading) else TABLE_KINDS

@@ -1,7 +1,7 @@
 """Parses cells as people type them: `2.5`, `2,5`, `1 234,5`, `$5`, `TRUE`, `NA`."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -56,16 +56,14 @@ def is_text(cell: str) -> bool:
     return not is_empty(cell) and not is_number(cell)
 
 
-def infer_decimal_mark(columns: Iterable[Collection[str]], separator: str | None) -> str | None:
+def infer_decimal_mark(columns: Sequence[Collection[str]], separator: str | None) -> str | None:
     """Return the decimal mark that the cells show, or None if no number has a point or a comma.
 
     `separator` is None for the text in a DataFrame.
     """
     evidence: dict[str, str] = {}  # a cell that is a number under only this mark
-    ambiguous: dict[str, str] = {}  # a cell, such as 1.234, that is one under both
-    is_beside_integers = False  # as 1.200 is beside 950
-    for cells in columns:
-        ambiguous_count = 0
+    ambiguous: dict[int, str] = {}  # by column, a cell such as 1.234 that is one under both
+    for index, cells in enumerate(columns):
         for symbol in ".,":
             for cell in (c for c in cells if symbol in c and not isinstance(c, NumericCell)):
                 marks = [mark for mark in ".," if NUMBER_PATTERNS[mark].fullmatch(cell)]
@@ -73,10 +71,7 @@ def infer_decimal_mark(columns: Iterable[Collection[str]], separator: str | None
                     evidence.setdefault(marks[0], cell.strip())
                     break
                 if marks:
-                    ambiguous.setdefault(symbol, cell.strip())
-                    ambiguous_count += 1
-        if ambiguous_count and any(cell.strip().isdecimal() for cell in cells):
-            is_beside_integers = True
+                    ambiguous[index] = cell.strip()
     if len(evidence) == 2:
         raise InputError(
             f'The numbers mix decimal points ("{evidence["."]}") and decimal commas '
@@ -84,8 +79,9 @@ def infer_decimal_mark(columns: Iterable[Collection[str]], separator: str | None
         )
     if evidence or not ambiguous:
         return next(iter(evidence), None)
-    if separator in (",", None) and "," not in ambiguous and not is_beside_integers:
-        return "."
+    integers = (cell for index in ambiguous for cell in columns[index] if cell.strip().isdecimal())
+    if separator in (",", None) and "," not in "".join(ambiguous.values()) and not any(integers):
+        return "."  # Beside 950, 1.200 could be a number of thousands.
     raise InputError(
         f'"{ambiguous.popitem()[1]}" could be a decimal fraction or a number of thousands.',
         [] if separator is None else [{"decimal": "."}, {"decimal": ","}],

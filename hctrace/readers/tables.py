@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from hctrace.data.arrays import validate_column_names
+from hctrace.data.arrays import validate_column_names, validate_names
 from hctrace.data.table import ProximityTable
 from hctrace.errors import InputError
 from hctrace.formatting.names import format_names
@@ -25,11 +25,9 @@ def detect_table(body: Body, header: bool | None) -> kinds.DataKindError | None:
 
     Every reader asks this function, so no two of them send a file to each other.
     """
-    description = "table of"
     found: tuple[str, ...] = ()
     row_count, width = len(body.indices), len(body.columns)
-    if _find_pairs(body, allows_numbers=False):  # Pairs of integers may be points on a grid.
-        description = "list of pairs with their"
+    if pairs := _find_pairs(body, allows_numbers=False):  # Integers may be points on a grid.
         found = _get_kinds(body, np.empty((0, 0)), ())
     elif 1 < row_count <= 2 * width <= 4 * (row_count + grids.MAX_LEADING_COLUMNS):
         try:
@@ -42,8 +40,9 @@ def detect_table(body: Body, header: bool | None) -> kinds.DataKindError | None:
                 found = _get_kinds(body, square, grid.labels)
         except InputError as error:  # With suggestions, it is a table in more than one way.
             found = found or (kinds.TABLE_KINDS if error.suggestions else ())
+    description = "list of pairs with their" if pairs else "table of"
     message = f"The file looks like a {description} {' or '.join(found)}."
-    return kinds.DataKindError(message, kinds=found) if found else None
+    return kinds.DataKindError(message, found) if found else None
 
 
 def _get_kinds(body: Body, square: np.ndarray, labels: Sequence[str]) -> tuple[str, ...]:
@@ -59,25 +58,23 @@ def read_table[Table: ProximityTable](
 ) -> Table:
     """Read `body` as a `table_class` under a reader's `options`, unless it is of another kind."""
     diagonal = options["diagonal"]
+    header = options["header"]
     suggestions: Any = triangles.DIAGONAL_SUGGESTIONS[:1]
     if found := _find_pairs(body, allows_numbers=options["labels"] is None):
         square, labels = _arrange_pairs(body, *found, options["value_column"])
         notes = body.list_notes()
     else:
-        grid = grids.find_grid(body, options["header"], options["labels"])
-        shape = len(grid.body.indices), len(grid.columns)
-        is_table = shape[0] == shape[1] or triangles.has_table_shape(
-            grids.stack_numbers(grid.columns)
-        )
+        grid = grids.find_grid(body, header, options["labels"])
+        entries = grids.stack_numbers(grid.columns)
+        height, width = entries.shape
         problem = (
-            f"The file has {shape[0]:,} rows of {shape[1]:,} values, so it is not a square, a "
+            f"The file has {height:,} rows of {width:,} values, so it is not a square, a "
             f"triangle or a complete list of pairs.{EXPORT_ADVICE}"
         )
-        if not (
-            is_table or {*grid.labels} & {*grid.names} or detect_table(body, options["header"])
-        ):
+        is_table = height == width or triangles.has_table_shape(entries)
+        if not (is_table or {*grid.labels} & {*grid.names} or detect_table(body, header)):
             raise kinds.DataKindError(problem)
-        row_names = grid.labels or list(map(str, range(1, shape[0] + 1)))
+        row_names = grid.labels or validate_names(height, None)
         columns = {str(number): column for number, column in enumerate(grid.columns, 1)}
         values = parse_columns(columns, row_names, grid.body, is_table=True)[0]
         square, grid = grids.arrange_grid(grid, values, diagonal)
@@ -96,9 +93,8 @@ def read_table[Table: ProximityTable](
         if np.isnan(square.diagonal()).all():
             evidence = f"heading on line {body.cells.line_numbers[0]}"
             suggestions = [body.cells.suggest_skipping([0])]
-        raise kinds.DataKindError(
-            f"The {evidence} is that of {possible[0]}.", suggestions, possible
-        )
+        message = f"The {evidence} is that of {possible[0]}."
+        raise kinds.DataKindError(message, possible, *suggestions)
     return table_class(
         np.where(np.isnan(square), square.T, square),  # So it is not taken for a padded triangle.
         labels or range(1, len(square) + 1),

@@ -14,10 +14,9 @@ DIAGONAL_SUGGESTIONS = ({"diagonal": "ignore"}, {"diagonal": "absent"})
 
 def count_objects(values: Any) -> int:
     """Return the number of objects in a square or a condensed vector, without converting it."""
-    is_array = isinstance(values, np.ndarray) and values.ndim > 0
-    if not (is_array or isinstance(values, list | tuple)) or len(values) == 0:
+    if not (getattr(values, "ndim", 0) or isinstance(values, list | tuple)) or len(values) == 0:
         return 0
-    is_flat = not hasattr(values[0], "__len__")
+    is_flat = not hasattr(next(iter(values)), "__len__")
     return (1 + isqrt(1 + 8 * len(values))) // 2 if is_flat else len(values)
 
 
@@ -32,18 +31,18 @@ def to_square(
         array = to_float_array(values)
         if array.ndim == 1:
             return _expand_condensed(array)
-        n = len(array)
-        if array.shape != (n, n):
+        if len(array) != array.shape[1]:
             raise InputError(
-                f"A table is square, but this has {n} rows and {array.shape[1]} columns. "
+                f"A table is square, but this has {len(array)} rows and {array.shape[1]} columns. "
                 "If each row is a point, use Points(...) or read_points(...)."
             )
         # With a nonzero diagonal, the array may be a triangle that is padded with empty cells.
-        has_nonzero_diagonal = (np.abs(array.diagonal()) > 1e-5).any()
-        if has_nonzero_diagonal and all(np.isnan(array[i, i + 1 :]).all() for i in range(n)):
-            values = [array[i, : i + 1] for i in range(n)]
-        elif has_nonzero_diagonal and all(np.isnan(array[i, :i]).all() for i in range(n)):
-            values = [array[i, i:] for i in range(n)]
+        if not (np.abs(array.diagonal()) > 1e-5).any():
+            return array
+        if all(np.isnan(row[i + 1 :]).all() for i, row in enumerate(array)):
+            values = [row[: i + 1] for i, row in enumerate(array)]
+        elif all(np.isnan(row[:i]).all() for i, row in enumerate(array)):
+            values = [row[i:] for i, row in enumerate(array)]
         else:
             return array
     is_lower = len(values[0]) <= len(values[-1])
@@ -56,9 +55,9 @@ def to_square(
                 "Give a full square, or rows that grow or shrink by one."
             )
     rows = [to_float_array(row) for row in values if len(row)]
-    if shortest == 0 or diagonal == "absent":
-        return _fill_square(rows, len(rows) + 1, is_lower)
-    has_diagonal = diagonal or _is_diagonal(rows, is_lower, label_count, is_similarity)
+    has_diagonal = shortest == 1 and diagonal != "absent"
+    if has_diagonal and not diagonal:
+        has_diagonal = _is_diagonal(rows, is_lower, label_count, is_similarity)
     return _fill_square(rows, len(rows) if has_diagonal else len(rows) + 1, is_lower)
 
 

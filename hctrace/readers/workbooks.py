@@ -30,12 +30,8 @@ def read_workbook(content: bytes, sheet: str | None) -> tuple[Sheets, tuple[str,
     try:
         content, strays = _crop_archive(content) if content.startswith(b"PK") else (content, [])
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = [
-            metadata.name
-            for metadata in workbook.sheets_metadata
-            if metadata.visible == calamine.SheetVisibleEnum.Visible
-            and metadata.typ == calamine.SheetTypeEnum.WorkSheet
-        ]
+        kind = (calamine.SheetVisibleEnum.Visible, calamine.SheetTypeEnum.WorkSheet)
+        names = [info.name for info in workbook.sheets_metadata if (info.visible, info.typ) == kind]
         if sheet is not None and sheet not in workbook.sheet_names:
             message = f'The workbook has no sheet "{sheet}".'
             raise InputError(message, [{"sheet": name} for name in names])

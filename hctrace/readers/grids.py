@@ -119,21 +119,17 @@ def _find_numeric_names(
 def arrange_grid(grid: Grid, values: np.ndarray, diagonal: str | None) -> tuple[np.ndarray, Grid]:
     """Return the square of `values`, and `grid` with the labels of that square."""
     body = grid.body
-    labels, names = deduplicate_names(grid.labels), deduplicate_names(grid.names)
+    labels, names = map(deduplicate_names, (grid.labels, grid.names))
     rows = trim_entries(values)
     is_triangular = is_triangle(rows)
-    has_diagonal = diagonal == "ignore" or (is_triangular and has_diagonal_edge(rows))
-    if names and values.shape[1] > len(names):
-        raise InputError(
-            f"A row has {values.shape[1]} entries for {len(names)} names.{EXPORT_ADVICE}"
-        )
+    has_diagonal = diagonal == "ignore" if diagonal else is_triangular and has_diagonal_edge(rows)
+    if names and (width := values.shape[1]) > len(names):
+        raise InputError(f"A row has {width} entries for {len(names)} names.{EXPORT_ADVICE}")
     # Only a triangle without its diagonal may lack a row or a column. Otherwise one is a total.
     has_extra_name = labels and names and (set(names) < set(labels) or set(labels) < set(names))
     if "" in labels or (has_extra_name and (has_diagonal or not is_triangular)):
         known = set(names or labels) - {""}
-        extra = [
-            i for i, label in zip(body.indices, grid.labels, strict=True) if label not in known
-        ]
+        extra = [body.indices[i] for i, label in enumerate(grid.labels) if label not in known]
         message = f"{format_names(sorted(known ^ set(labels)))} must name both a row and a column."
         raise InputError(message, [body.cells.suggest_skipping(extra)] if extra else [])
     starts = {np.isnan(row).argmin() for row in values if not np.isnan(row).all()}

@@ -23,12 +23,6 @@ def find_point_columns(body: Body, header: bool | None) -> tuple[dict[str, Colum
     last_rows = [cells.get_row(index) for index in body.indices[:-6:-1]]
     width = min(len(body.columns), mode(map(len, last_rows)))
     headings = body.header[: max(len(trim_row(body.header)), len(body.columns))]
-    above = body.indices[0] - 1
-    if not headings and header is not False and above >= 0 and cells.lines[above][:2] == "# ":
-        comment = [cell.removeprefix("# ") for cell in cells.get_row(above) if cell != "#"]
-        if len(comment) == width and all(map(is_text, comment)):  # As numpy.savetxt writes one.
-            body = replace(body, header_index=above)
-            headings = comment
     # A short row of words is a title if the row below it starts as a header does.
     is_title = len(headings) < width and LABEL_HEADING.fullmatch(cells.get_row(body.indices[0])[0])
     if len(headings) == width - 1 > 0 and not is_title:

@@ -77,14 +77,15 @@ def read_table[Table: ProximityTable](
         row_names = grid.labels or validate_names(height, None)
         columns = {str(number): column for number, column in enumerate(grid.columns, 1)}
         values = parse_columns(columns, row_names, grid.body, is_table=True)[0]
+        has_one_axis = not (grid.labels and grid.names)  # Then a name may be missing.
+        if has_one_axis and triangles.is_triangle(triangles.trim_entries(values)):
+            suggestions = triangles.DIAGONAL_SUGGESTIONS
         square, grid = grids.arrange_grid(grid, values, diagonal)
         if square.shape[0] != square.shape[1]:
             raise InputError(problem)
         labels = list(grid.labels)
         notes = grid.body.list_notes()
         notes += (f"Left out: {format_names(grid.left_out)}.",) if grid.left_out else ()
-        if not labels and triangles.is_triangle(triangles.trim_entries(values)):
-            suggestions = triangles.DIAGONAL_SUGGESTIONS
     if (count := body.declared_count) not in (None, len(square)):
         raise InputError(f"The first line declares {count} objects, but {len(square)} follow.")
     possible = _get_kinds(body, square, labels)

@@ -360,10 +360,10 @@ def test_currency_code_is_read_and_a_numbered_group_is_a_name():
 
 
 @pytest.mark.parametrize("separator", [" ", ","])
-def test_comment_that_numpy_writes_is_a_header(separator):
+def test_comment_that_numpy_writes_is_skipped(separator):
     np.savetxt(file := io.StringIO(), VALUES, delimiter=separator, header=f"w{separator}h")
     points = read_points(file.getvalue().encode())
-    assert (points.columns, points.values.tolist()) == (("w", "h"), VALUES)
+    assert points.values.tolist() == VALUES
 
 
 def test_row_numbers_label_the_rows_whichever_columns_are_chosen():

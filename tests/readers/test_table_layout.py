@@ -135,10 +135,11 @@ def test_triangle_without_its_diagonal_and_one_name_is_read_whole(reader, conten
     assert (table.condensed().tolist(), table.labels) == ([2, 6, 10, 5, 9, 4], labels)
 
 
-def test_constant_edge_is_a_diagonal_unless_it_is_declared_absent():
+@pytest.mark.parametrize("content", [b"5\n3 5", b"b,5\nc,3,5", b"a\nb,5\nc,3,5"])
+def test_constant_edge_is_a_diagonal_unless_it_is_declared_absent(content):
     with pytest.raises(DataKindError, match="diagonal='absent'"):
-        read_distances(b"5\n3 5")
-    assert read_distances(b"5\n3 5", diagonal="absent").condensed().tolist() == [5, 3, 5]
+        read_distances(content)
+    assert read_distances(content, diagonal="absent").condensed().tolist() == [5, 3, 5]
 
 
 def test_triangle_without_a_diagonal_may_be_of_either_kind():

@@ -1,6 +1,5 @@
 """Finds rows, such as totals and means, that summarize other rows."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,7 +17,6 @@ LABEL_KINDS = {
     **dict.fromkeys(["", *TOTAL_WORDS.split()], "total"),
     **dict.fromkeys(FOOTER_WORDS.split(), "footer"),
 }
-TOTAL_LABEL = re.compile("total|gesamt|summ[ae]$")  # As in Zwischensumme.
 MAX_COLUMN_COUNT = 10  # More columns add time and no evidence.
 
 
@@ -63,9 +61,9 @@ def find_summary_rows(values: np.ndarray, labels: Sequence[str], is_frame: bool)
 def _classify_label(label: str) -> str | None:
     """Return the kind of summary that `label` names, by its last word or by a word for total."""
     text = label.lower()
-    if kind := LABEL_KINDS.get(text.rpartition(" ")[2].strip(".:*()") or text):
-        return kind
-    return "total" if TOTAL_LABEL.search(text) else None
+    is_total = "total" in text or "gesamt" in text or text.endswith(("summe", "summa"))
+    last_word = text.rpartition(" ")[2].strip(".:*()") or text
+    return LABEL_KINDS.get(last_word, "total" if is_total else None)
 
 
 def _match_statistic(row: np.ndarray, rows: np.ndarray, allows_mean: bool) -> str | None:

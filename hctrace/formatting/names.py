@@ -16,7 +16,8 @@ def format_names(names: Sequence[object], max_count: int = 8) -> str:
 
 def truncate_label(label: str, width: int = 40) -> str:
     """Put `label` on one line and, beyond `width` characters, keep only its two ends."""
-    label, tail_length = label.translate(CONTROLS_TO_SPACES), width // 3
+    label = label.translate(CONTROLS_TO_SPACES)
+    tail_length = width // 3
     if len(label) <= width:
         return label
     return f"{label[: width - tail_length - 1]}…{label[-tail_length:]}"

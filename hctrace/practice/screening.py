@@ -147,7 +147,9 @@ def _is_detectable(distances: Distances, cells: Cells, rule: Rule, merges: Merge
 def _is_fair_split_problem(distances: Distances, has_tie: bool, leaf_pair_count: int) -> bool:
     """Return whether DIANA's choices are clear, and the first splinter group outgrows its seed."""
     pending = [tuple(distances)]
-    splits, margins, diameters = [], [], []
+    splits = []
+    margins = []
+    diameters = []
     while pending:
         pending.sort(key=lambda cluster: compute_diameter(distances, cluster))
         cluster = pending.pop()

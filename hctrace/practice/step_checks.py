@@ -11,7 +11,7 @@ from hctrace.errors import InputError
 from hctrace.formatting.numbers import format_number
 from hctrace.practice.grading.answers import parse_step
 from hctrace.practice.grading.grader import check, grade_steps
-from hctrace.practice.grading.parsing import is_empty, read_labels, to_list
+from hctrace.practice.grading.parsing import is_unanswered, read_labels, to_list
 from hctrace.practice.grading.precision import Precision
 from hctrace.practice.grading.report import Mistake, ParsedStep, Report
 from hctrace.practice.verdict import Verdict, is_incomplete
@@ -45,7 +45,7 @@ def build_verdict(report: Report, answer: object, why: str = "") -> Verdict:
     if report.correct:
         return Verdict(True, why)
     first = report.mistakes[0]
-    if is_empty(answer) or first.kind == "missing":
+    if is_unanswered(answer) or first.kind == "missing":
         return Verdict(None, f"Step {first.step} is still to do." if report.score else "")
     return Verdict(False, f"Step {first.step}: {first.message}")
 

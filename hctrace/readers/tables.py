@@ -26,7 +26,8 @@ def detect_table(body: Body, header: bool | None) -> kinds.DataKindError | None:
     Every reader asks this function, so no two of them send a file to each other.
     """
     found: tuple[str, ...] = ()
-    row_count, width = len(body.indices), len(body.columns)
+    row_count = len(body.indices)
+    width = len(body.columns)
     if pairs := _find_pairs(body, allows_numbers=False):  # Integers may be points on a grid.
         found = _get_kinds(body, np.empty((0, 0)), ())
     elif 1 < row_count <= 2 * width <= 4 * (row_count + grids.MAX_LEADING_COLUMNS):

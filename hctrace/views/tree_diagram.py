@@ -31,7 +31,7 @@ class Line(NamedTuple):
     thickness: float
 
 
-class Label(NamedTuple):
+class DiagramText(NamedTuple):
     """Text that is anchored at (x, y) by its "start", "middle" or "end"."""
 
     x: float
@@ -51,10 +51,12 @@ def build_tree_diagram(trace: TraceRecord, k: int = 1, blank: bool = False) -> F
     scale = AXES_HEIGHT / (ticks[-1] - ticks[0])
     x, y = spacing * (tree.position + 0.5), scale * (heights - ticks[0])
     lines = [Line(0, 0, 0, AXES_HEIGHT, 0.6)]
-    labels = [Label(10 - LEFT_MARGIN, AXES_HEIGHT / 2, get_height_name(trace), "middle", True)]
+    labels = [
+        DiagramText(10 - LEFT_MARGIN, AXES_HEIGHT / 2, get_height_name(trace), "middle", True)
+    ]
     for tick in ticks:
         lines.append(Line(-3, scale * (tick - ticks[0]), width + 3 if blank else 3, 0, 0.2))
-        labels.append(Label(-5, lines[-1].y, format_number(tick), "end"))
+        labels.append(DiagramText(-5, lines[-1].y, format_number(tick), "end"))
     if blank:  # the leaves are unnamed, because their order would give the tree away
         lines += [Line(x[leaf], -4, 0, 4, 0.6) for leaf in range(tree.n)]
         return _render_figure(lines, labels, width, 26, "Empty axes for the dendrogram.")
@@ -66,7 +68,7 @@ def build_tree_diagram(trace: TraceRecord, k: int = 1, blank: bool = False) -> F
             is_right_child = x[node] > x[min(tree.parent[node], nodes[-1])]
             offset, anchor = (3, "start") if is_right_child else (-3, "end")
             text = format_number(heights[node])
-            labels.append(Label(x[node] + offset, y[node] + 6, text, anchor))
+            labels.append(DiagramText(x[node] + offset, y[node] + 6, text, anchor))
         for child in (left, right):
             lines.append(Line(x[child], min(y[child], y[node]), 0, abs(y[node] - y[child]), 1))
     names = [truncate_label(label, 20) for label in trace.labels]
@@ -74,7 +76,7 @@ def build_tree_diagram(trace: TraceRecord, k: int = 1, blank: bool = False) -> F
     is_vertical = name_width > spacing - 2
     for leaf, name in enumerate(names):
         offset, anchor = (-4, "end") if is_vertical else (-9, "middle")
-        labels.append(Label(x[leaf], offset, name, anchor, is_vertical))
+        labels.append(DiagramText(x[leaf], offset, name, anchor, is_vertical))
     alt = f"Dendrogram of {tree.n} objects: {get_method_name(trace)}."
     return _render_figure(lines, labels, width, name_width + 14 if is_vertical else 18, alt)
 
@@ -89,7 +91,7 @@ def _compute_ticks(low: float, high: float) -> np.ndarray:
 
 
 def _render_figure(
-    lines: list[Line], labels: list[Label], width: float, bottom_margin: float, alt: str
+    lines: list[Line], labels: list[DiagramText], width: float, bottom_margin: float, alt: str
 ) -> Figure:
     variables = {
         "lines": lines,

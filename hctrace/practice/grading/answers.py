@@ -6,14 +6,20 @@ from functools import partial
 from typing import Any
 
 from hctrace.errors import InputError
-from hctrace.practice.grading.parsing import is_blank, is_empty, read_cluster, read_number, to_list
+from hctrace.practice.grading.parsing import (
+    is_blank,
+    is_unanswered,
+    read_cluster,
+    read_number,
+    to_list,
+)
 from hctrace.practice.grading.report import Mistake, ParsedStep
 
 
 def parse_answer(answer: object, labels: Sequence[str]) -> tuple[list[ParsedStep], list[Mistake]]:
     """Return the steps of `answer` without repeats, and its missing and unreadable parts."""
-    items = to_list(answer) or ([] if is_empty(answer) else [answer])
-    while items and is_empty(items[-1]):
+    items = to_list(answer) or ([] if is_unanswered(answer) else [answer])
+    while items and is_unanswered(items[-1]):
         items.pop()
     steps: list[ParsedStep] = []
     mistakes = []
@@ -31,7 +37,7 @@ def parse_answer(answer: object, labels: Sequence[str]) -> tuple[list[ParsedStep
 
 def parse_step(number: int, item: Any, labels: Sequence[str]) -> tuple[ParsedStep, list[Mistake]]:
     """Parse `(left, right)`, followed by an optional height and row."""
-    if is_empty(item):
+    if is_unanswered(item):
         return ParsedStep(), [Mistake(number, "missing", "Nothing is written for this step.")]
     parts = to_list(item) or []
     if not 2 <= len(parts) <= 4:
@@ -41,7 +47,7 @@ def parse_step(number: int, item: Any, labels: Sequence[str]) -> tuple[ParsedSte
 
     def parse_part[T](name: str, value: object, parser: Callable[[Any], T]) -> T | None:
         try:
-            if not is_empty(value):
+            if not is_unanswered(value):
                 return parser(value)
             mistakes.append(Mistake(number, "missing", f"{name} is missing."))
         except InputError as error:
@@ -68,6 +74,6 @@ def parse_step(number: int, item: Any, labels: Sequence[str]) -> tuple[ParsedSte
         parse_part("The first cluster", left, parse_cluster) or (),
         parse_part("The second cluster", right, parse_cluster) or (),
         parse_part("The height", height, read_number),
-        None if is_empty(row) else parse_part("The new row", row, parse_row),
+        None if is_unanswered(row) else parse_part("The new row", row, parse_row),
     )
     return step, mistakes

@@ -42,10 +42,10 @@ def is_blank(value: object) -> bool:
     return value is None or value is ... or (isinstance(value, str) and not value.strip())
 
 
-def is_empty(value: object) -> bool:
+def is_unanswered(value: object) -> bool:
     """Return whether `value` is blank, or a container of nothing but blanks."""
     if isinstance(value, list | tuple | dict):
-        return all(map(is_empty, value.values() if isinstance(value, dict) else value))
+        return all(map(is_unanswered, value.values() if isinstance(value, dict) else value))
     return is_blank(value)
 
 
@@ -151,7 +151,8 @@ def _normalize_label(text: str) -> str:
 
 def _segment_word(word: str, labels: tuple[str, ...]) -> list[str]:
     """Return the labels that are concatenated in `word`, ignoring case only if necessary."""
-    quoted, names = quote_answer(word), format_names(labels, 12)
+    quoted = quote_answer(word)
+    names = format_names(labels, 12)
     for fold in (str, str.casefold):
         text = fold(word)
         prefixes: dict[int, list[list[str]]] = {0: [[]]}  # the parses of text[:index]

@@ -99,7 +99,8 @@ class Rule:
 @cache
 def list_wrong_rules(rule: Rule) -> list[Rule]:
     """Return the rules that a student may apply in place of `rule`, the most common first."""
-    linkage, reminder = rule.linkage, describe_rule(rule.linkage)
+    linkage = rule.linkage
+    reminder = describe_rule(rule.linkage)
     rules: list[Rule] = []
     for name, other in LINKAGES.items():
         if name == linkage.name or (linkage.is_similarity and other.squared):

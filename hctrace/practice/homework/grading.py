@@ -149,7 +149,8 @@ def _read_overrides(path: FilePath, codes: Iterable[str]) -> dict[str, dict[str,
     overrides: dict[str, dict[str, Any]] = {code: {} for code in codes}
     for line, row in zip(cells.line_numbers[1:], cells.rows[1:], strict=True):
         record = defaultdict(str, zip(header, map(str.strip, row), strict=False))
-        code, text = record["code"], record["override"]
+        code = record["code"]
+        text = record["override"]
         if overrides.get(code) != {}:
             raise InputError(f'Line {line} of "{path}" has an unknown or repeated code, "{code}".')
         overrides[code] = {"comment": record["comment"]}

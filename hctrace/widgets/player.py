@@ -122,9 +122,9 @@ class Player(SteppedPanel, TracePanel):
         return Document(blocks).to_text()
 
     def render_snapshot(self) -> str:
-        """Return a picture of the step that leaves two clusters, or three in a top-down trace."""
+        """Return a picture of the current step or, at the start, of a step with few clusters."""
         n = self.trace.tree.n
-        step = min(2, n - 1) if self.trace.top_down else max(n - 2, 1)
+        step = self.step or (min(2, n - 1) if self.trace.top_down else max(n - 2, 1))
         return render_picture(self.picture, step, f"{self.name}. Points and tree at step {step}.")
 
     def _build_start_detail(self) -> Json:

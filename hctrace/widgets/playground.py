@@ -219,7 +219,8 @@ class Playground(Panel):
         viewer.picture = Picture(self.trace, bounds=self.bounds)
         picture = viewer.picture.serialize(is_whole=True)
         picture.update(limits=[self.height_limit], selected=controls["point"], caption=CAPTION)
-        advice = [Paragraph(self.presets[controls["preset"]].advice or HINT)]
+        experiment = self.presets[controls["preset"]].advice
+        advice = [Paragraph(f"From the preset's start: {experiment}" if experiment else HINT)]
         detail = {
             "title": self._format_headline(),
             "html": render_cut(cut, render_paragraphs(self._build_warnings())),

@@ -95,7 +95,7 @@ def render_picture(
     drawing.add_text(picture.title, (TREE_LEFT + TREE_RIGHT) / 2, 12)
     drawing.add_text(get_height_name(trace), 392, 125, -90)
     labels = [truncate_label(label, MAX_LEAF_LABEL_LENGTH) for label in trace.labels]
-    is_upright = 7 * max(map(len, labels)) > spacing
+    is_upright = 9 * max(map(len, labels)) > spacing
     for leaf, label in enumerate(labels if spacing >= FONT_SIZE - 1 else ()):
         y = TREE_BOTTOM + (7 + 3.4 * len(label) if is_upright else 12)
         drawing.add_text(label, spacing * layout.x[leaf] + offset[0], y, -90 * is_upright)

@@ -74,7 +74,7 @@ export class Plot {
     this.em = parseFloat(style.fontSize);
     this.height = element.clientHeight;
     this.area = {
-      left: 4 * this.em,
+      left: 4.8 * this.em, // the axis title and a tick of five digits
       right: element.clientWidth - this.em,
       top: 1.7 * this.em,
       bottom: this.height - 2.8 * this.em,

@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import socket
 import subprocess
 import time
 from contextlib import closing, suppress
@@ -12,7 +11,14 @@ from jupyter_client.session import Session
 from playwright.sync_api import expect
 from websocket import create_connection
 
-from tests.support.jupyterlab import TIMEOUT_SECONDS, Lab, Server, is_responding, start_server
+from tests.support.jupyterlab import (
+    TIMEOUT_SECONDS,
+    Lab,
+    Server,
+    find_free_port,
+    is_responding,
+    start_server,
+)
 from tests.support.paths import ROOT
 
 START = str(ROOT / "binder" / "start")
@@ -52,11 +58,6 @@ def run_in_new_kernel(server, code):
         while (message := json.loads(connection.recv()))["msg_type"] not in ("stream", "error"):
             pass
     return message["content"]
-
-
-def find_free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def wait_until(condition):

@@ -92,11 +92,16 @@ class Server:
             return str(response.url).removeprefix(self.url).rstrip("?")
 
 
+def find_free_port() -> int:
+    """Return a loopback port that is not in use."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
 @contextmanager
 def start_server(command: Sequence[str] = (sys.executable, "-m", "jupyterlab")) -> Iterator[Server]:
     """Run a command that starts JupyterLab, on loopback and with isolated settings."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = find_free_port()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary_directory:
         root_directory = Path(temporary_directory)
         server = Server(f"http://127.0.0.1:{port}", secrets.token_hex(16), root_directory)

@@ -43,8 +43,8 @@ def agglomerate(
         "min" is single linkage for similarities too. The last three need Euclidean distances.
 
         A linkage of your own is a `function(distances, a, b)` of the original square matrix and
-        two arrays of member indices, which returns the distance between those clusters,
-        whichever comes first. It is traced for up to 500 objects, without `choices`.
+        two arrays of member indices, which returns the distance between those clusters. It must
+        be symmetric in `a` and `b`, and is traced for up to 500 objects, without `choices`.
     metric : str or callable, optional
         For points: "euclidean" (the default), "manhattan", "cosine", "correlation", "jaccard",
         "hamming", another of SciPy's names, or a function of two rows.

@@ -97,9 +97,8 @@ def _render_table(table: Table) -> str:
 def _wrap_column_name(name: str) -> str:
     """Break a column's name into short lines, after a comma or at a space."""
     lines = [""]
-    width = (
-        7 if name.endswith(" more}") else 12
-    )  # two tables of large clusters must fit side by side
+    # Two tables of large clusters must fit side by side.
+    width = 7 if name.endswith(" more}") else 12
     for word in re.findall(r"[^, ]*[, ]?", name):
         if lines[-1] and word and len(lines[-1] + word.rstrip()) > width:
             lines.append("")

@@ -23,7 +23,7 @@ from hctrace.views.summaries import build_cut_blocks
 from hctrace.views.tree_diagram import build_tree_diagram
 
 MAX_SOLUTION_SIZE = 300  # the tables of a solution hold n³ / 6 numbers
-MAX_HTML_SOLUTION_SIZE = 150  # about 15 MB
+MAX_HTML_SOLUTION_SIZE = 150  # iris with average linkage takes 24 MB
 MAX_DISPLAYED_SOLUTION_SIZE = 50  # in a cell, whose output is saved with the notebook
 MAX_FULL_STEP_LIST = 15
 EXCERPT_SIZE = 7
